@@ -1,0 +1,1 @@
+"""Talks and remembers: replies, channels, the store and the command line."""

@@ -1,0 +1,1 @@
+"""Decides: facts and the catalogue become a Diagnosis."""

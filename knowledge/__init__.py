@@ -1,0 +1,1 @@
+"""Reads posts and knows HTCondor. No network, no database."""
