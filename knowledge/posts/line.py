@@ -22,3 +22,5 @@ class Line:
     quoted: bool = False
     starts_record: bool = False
     """It opens a log record, a job event or a row of condor_q. Other lines carry on from the one before."""
+    prefix: str = ""
+    """What another program's logger put before the text."""

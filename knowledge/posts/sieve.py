@@ -1,0 +1,115 @@
+"""Reduces a large log to its two ends and the lines around each clue, in one pass and in constant memory."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+from typing import TextIO
+
+import numpy as np
+from numpy.typing import NDArray
+
+from knowledge.matching import PatternFilter, PatternSet, find_matches
+from knowledge.posts.limits import MB
+from knowledge.posts.post import Excerpt
+
+_CONTEXT = 1500
+_END = 12_000
+_HITS_KEPT = 3
+_LONGEST_LINE = 64_000
+
+
+def read_chunks(stream: TextIO) -> Iterator[str]:
+    while chunk := stream.read(MB):
+        yield chunk + stream.readline(_LONGEST_LINE)
+
+
+class Sieve:
+    def __init__(self, clues: Callable[[], PatternFilter]) -> None:
+        """`clues` is called only when a large log comes, since few posts need it."""
+        self._clues = clues
+
+    def condense(self, chunks: Iterable[str], first_line: int = 1) -> tuple[Excerpt, ...]:
+        search = _Search(self._clues())
+        excerpts: list[Excerpt] = []
+        remaining = iter(chunks)
+        chunk, carried = next(remaining, ""), b""
+        spans = [(0, _END)]
+        while chunk:
+            following = next(remaining, "")
+            # The last record may go on in the next chunk, so it is read with that one.
+            data = carried + chunk.encode(errors="replace")
+            cut = _last_record_start(data) if following else len(data)
+            data, carried = data[:cut], data[cut:]
+            spans += search.spans_in(data)
+            if len(following) < _END:
+                spans.append((len(data) - _END, len(data)))
+            line, position = first_line, 0
+            for start, end in _merged(_whole_lines(data, *span) for span in spans):
+                line += data.count(b"\n", position, start)
+                position = start
+                excerpts.append(Excerpt(line, data[start:end].decode(errors="replace")))
+            first_line += int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
+            chunk, spans = following, []
+        return tuple(excerpts)
+
+
+class _Search:
+    """Finds the first few hits of each clue. A clue that has them is not looked for again."""
+
+    def __init__(self, clues: PatternFilter) -> None:
+        self._clues = clues
+        self._hits: Counter[str] = Counter()
+        self._wanted: set[str] = set()
+        self._set = PatternSet([])
+
+    def spans_in(self, data: bytes) -> list[tuple[int, int]]:
+        flat, kept = _flatten(data)
+        wanted = {clue for clue in self._clues.candidates(flat) if self._hits[clue] < _HITS_KEPT}
+        if not wanted:
+            return []
+        if not wanted <= self._wanted:
+            self._wanted = {clue for clue in wanted | self._wanted if self._hits[clue] < _HITS_KEPT}
+            self._set = PatternSet(sorted(self._wanted))
+        spans = []
+        for clue in self._set.matching(flat):
+            for match in islice(find_matches(clue, flat), _HITS_KEPT - self._hits[clue]):
+                self._hits[clue] += 1
+                spans.append(match.span())
+        if not spans:
+            return []
+        places = np.append(np.flatnonzero(kept), len(data))
+        return [(int(places[start]) - _CONTEXT, int(places[end]) + _CONTEXT) for start, end in spans]
+
+
+def _flatten(data: bytes) -> tuple[bytes, NDArray[np.bool_]]:
+    """What Passages makes of clean lines, at memory speed: single spaces, and a new line only before a digit."""
+    codes = np.frombuffer(data, np.uint8)
+    blank = codes <= ord(" ")
+    blank[:-1] &= (codes[:-1] != ord("\n")) | (codes[1:] - np.uint8(ord("0")) > 9)
+    kept = ~blank
+    kept[1:] |= ~blank[:-1]
+    return np.maximum(codes, blank.view(np.uint8) * np.uint8(ord(" ")))[kept].tobytes(), kept
+
+
+def _last_record_start(data: bytes) -> int:
+    earliest = max(0, len(data) - _END)
+    return max(data.rfind(b"\n%d" % digit, earliest) for digit in range(10)) + 1 or len(data)
+
+
+def _whole_lines(data: bytes, start: int, end: int) -> tuple[int, int]:
+    """Widens a span to line ends or, inside one huge line, narrows it to whole words: half a secret cannot be masked."""
+    start, end = max(start, 0), min(end, len(data))
+    if start:
+        start = data.rfind(b"\n", max(0, start - _CONTEXT), start) + 1 or data.find(b" ", start, end) + 1 or end
+    line_end = data.find(b"\n", end, end + _CONTEXT)
+    return start, line_end if line_end >= 0 else end
+
+
+def _merged(spans: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
+    merged: list[tuple[int, int]] = []
+    for start, end in sorted(spans):
+        if merged and start <= merged[-1][1] + 1:
+            merged[-1] = (merged[-1][0], max(end, merged[-1][1]))
+        elif start < end:
+            merged.append((start, end))
+    return merged
