@@ -20,7 +20,7 @@ reference = load_reference()
         ("log", "submit", "htcondor-jdl.html#log"),
         ("PRIORITY", "dag", "dagman-reference.html#PRIORITY"),
         ("priority", "submit", "htcondor-jdl.html#priority"),
-        ("SHADOW_DEBUG", "knob", "global.html#%3CSUBSYS%3E_DEBUG"),
+        ("SHARED_PORT_DEBUG", "knob", "global.html#%3CSUBSYS%3E_DEBUG"),
         ("SEC_CLIENT_AUTHENTICATION_METHODS", "knob", "security.html#SEC_*_AUTHENTICATION_METHODS"),
         ("SLOT_TYPE_12_PARTITIONABLE", "knob", "startd.html#SLOT_TYPE_%3CN%3E_PARTITIONABLE"),
         ("ALLOW_WRITE", "knob", "#ALLOW_*"),
@@ -41,7 +41,7 @@ def test_unknown_names(name):
 def test_type_default_and_retirement():
     delay = reference.setting("JOB_START_DELAY")
     assert (delay.type, delay.default, delay.section, delay.until) == ("int", "0", "schedd", "")
-    assert reference.setting("GSI_DAEMON_KEY").until.startswith("9.")
+    assert reference.setting("GSI_DAEMON_KEY").until == "10.1"
 
 
 def test_every_link_exists():

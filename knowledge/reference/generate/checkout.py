@@ -23,6 +23,7 @@ class Checkout:
         )
         self.series = {f"{number[0]}.{number[1]}": tag for number, tag in releases if number >= OLDEST_SERIES}
         """Each series' last tag, oldest first."""
+        self.first_releases = {f"{number[0]}.{number[1]}": tag for number, tag in reversed(releases)}
         if not self.series or not self.files(HEAD, r"^src/condor_utils/param_info\.in$"):
             raise CheckoutError(f"{path} is not a clone of HTCondor with its release tags")
 

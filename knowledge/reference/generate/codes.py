@@ -18,7 +18,12 @@ _SHADOW_EXIT_OFFSET = 100
 
 def read_codes(checkout: Checkout) -> list[tuple[str, int, str, str, str, str]]:
     major, minor = list(checkout.series)[-1].split(".")
-    revisions = checkout.series | {f"{major}.{int(minor) + 1}": HEAD}
+    # From 9.1 a series is one feature release, and its later tags can hold the next one's changes.
+    revisions = {
+        series: checkout.first_releases[series] if int(series.split(".")[0]) >= 9 else last_release
+        for series, last_release in checkout.series.items()
+    }
+    revisions[f"{major}.{int(minor) + 1}"] = HEAD
     codes_by_series = {series: _first_names(_codes(checkout, revision)) for series, revision in revisions.items()}
     oldest, *_, newest = revisions
     rows = []

@@ -29,7 +29,8 @@ def read_submit_commands(checkout: Checkout) -> list[Row]:
         rows.setdefault(name.lower(), Row(name, type_, default, f"{page}#{name}", "submit"))
     rows.setdefault("queue", Row("queue", "", "", page, "submit"))
 
-    for spellings in _spellings(checkout):
+    # Groups with a documented name come first, so that its aliases share its link.
+    for spellings in sorted(_spellings(checkout), key=lambda names: not any(name.lower() in rows for name in names)):
         known = next((rows[name.lower()] for name in spellings if name.lower() in rows), None)
         for name in spellings:
             rows.setdefault(name.lower(), known._replace(name=name) if known else Row(name, "", "", page, "submit"))

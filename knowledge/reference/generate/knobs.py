@@ -95,7 +95,10 @@ def _beside_nearest(name: str, documented: dict[str, Row]) -> Row:
     if words[0] == "GSI":
         return Row(name, "", "", "admin-manual/configuration/security.html", "security")
     if shared == 0 or (shared == 1 and nearest.section != words[0].lower()):
-        return Row(name, "", "", _INDEX, "global")
+        named = [row for row in documented.values() if row.section.upper() in words]
+        if not named:
+            return Row(name, "", "", _INDEX, "global")
+        nearest = named[0]
     return Row(name, "", "", nearest.link.partition("#")[0], nearest.section)
 
 
