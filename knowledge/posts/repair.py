@@ -120,7 +120,12 @@ class _Repair:
             line.starts_record = True
         elif not prefix:
             machine_made = bool(shapes.OWN_LINE.match(spaced) or ("  " in spaced and shapes.TABLE_ROW.search(spaced)))
-            if last and not apart and self._join(last, line.text, indent, machine_made):
+            if (
+                last
+                and not apart
+                and not shapes.RULE.match(spaced)
+                and self._join(last, line.text, indent, machine_made)
+            ):
                 return
             pasted = machine_made or self._fenced or line.file or (indent > 1 and last and last.kind == "paste")
             if not (pasted or shapes.ASSIGNMENT.match(spaced)):
@@ -160,6 +165,10 @@ class _Repair:
             return not (shapes.SENTENCE.match(text) or (end in ".!" and text[0].isupper()))
         if shapes.ASSIGNMENT.match(last.text):
             return end in "&|,(=" or text[0] in "&|)" or (last.text.count('"') % 2 == 1)
-        if shapes.ASSIGNMENT.match(text) or (last.kind == "paste" and shapes.SENTENCE.match(text)):
+        if (
+            shapes.RULE.match(last.text)
+            or shapes.ASSIGNMENT.match(text)
+            or (last.kind == "paste" and shapes.SENTENCE.match(text))
+        ):
             return False
         return not (end in ".!?:" and not text[0].islower())

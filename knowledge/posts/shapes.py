@@ -12,7 +12,7 @@ _LEVEL = r"(?:DEBUG|INFO|WARN|WARNING|ERROR|CRITICAL)"
 RECORD_START = re.compile(rf"{_STAMP}|{_EVENT}|{_ISO_STAMP}|{_QUEUE_ROW}|\(?1\d{{9}}(?:\.\d+)?\)? (?!- | - )")
 
 RECORD_INSIDE = re.compile(
-    rf" (?=\d)(?:(?<!\d\) )(?<!touched )(?<! at )(?<! since )(?<! on )(?<![@=] )(?={_STAMP}[ .])|(?={_EVENT}))"
+    rf" (?=\d)(?:(?<!\.\d\) )(?<!\.\d\d\d\) )(?<!touched )(?<! at )(?<! since )(?<! on )(?<![@=] )(?={_STAMP}[ .])|(?={_EVENT}))"
 )
 """The space before a record that was run on to the line before it."""
 
@@ -37,11 +37,13 @@ ASSIGNMENT = re.compile(r"[+#]?[A-Za-z_][\w.]{0,100} *=(?![=?!])")
 
 OWN_LINE = re.compile(
     r"(?:ERROR|WARNING|Error|Warning|error|FATAL|[\w.]{1,80}(?:Error|Exception)):|ERROR |[A-Z_]{2,20}:\d+:|[$%#] |#|\[[\w@]"
-    r"|\w{1,32}@[\w.-]{1,64}:\S{0,200}[$#] |Code \d|\(\d\) |-?\d+ +- |\.\.\.$|-- |[-=*_]{4}|[{}\]]|</?[a-z]{1,8}[ >]"
+    r"|\w{1,32}@[\w.-]{1,64}:\S{0,200}[$#] |Code \d|\(\d\) |-?\d+ +- |\.\.\.$|-- |[{}\]]|</?[a-z]{1,8}[ >]"
     r"|\"\w{1,80}\" ?:|(?i:queue)(?: +\d+| +[\w, ]{0,80}\b(?:from|in|matching) .*)?$|(?:JOB|PARENT|VARS|RETRY|SCRIPT|SUBDAG|SPLICE) "
     r"|use \w{1,20} ?:|Traceback |File \"|Submitting job|\$Condor|slot[\d_]{1,12}@\S{1,200} +[A-Z]{3}|Total for |Usr \d"
 )
 """How a line starts that is never the rest of a wrapped one."""
+
+RULE = re.compile(r"[-=*_]{4}")
 
 TABLE_ROW = re.compile(r"[^\s.]  +\S{1,200}(?: \S{1,200}){0,4}  +\S")
 
