@@ -45,6 +45,9 @@ class RankedCause:
     actor: str = "user"
     sources: tuple[str, ...] = ()
     """Why it is ranked: any of signature, pattern, composition, classifier and staff."""
+    admin_steps: tuple[int, ...] = ()
+    """The indexes of the steps that only an administrator can take."""
+    how_to: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +58,8 @@ class Harmless:
     text: str
     reason: str
     part: int = 0
+    words: str = ""
+    """The alarming words in the line."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,0 +1,60 @@
+"""Renders the templates."""
+
+import re
+from functools import cache, lru_cache
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, select_autoescape
+
+from classifiers.diagnosis import Diagnosis
+
+WIDTH = 78
+SURE = 0.85
+"""Below this confidence a reply says that it is not sure."""
+
+_TEMPLATES = Path(__file__).parent / "templates"
+_LEADING_STAMP = re.compile(r"^\d\d?/\d\d?(?:/\d+)? (?=\d\d:)")
+_LINK = re.compile(r"(https://[\w./#%?=&~+:-]*[\w/])")
+
+
+def render_text(diagnosis: Diagnosis, *, automatic: bool = True, templates: Path | None = None) -> str:
+    template = _environment(templates).get_template(f"{diagnosis.verdict}.txt")
+    return template.render(diagnosis=diagnosis, automatic=automatic, sure=SURE).strip() + "\n"
+
+
+def text_to_html(text: str) -> str:
+    """The HTML alternative of a draft, which staff may have edited."""
+    paragraphs = [_LINK.split(paragraph) for paragraph in re.split(r"\n\s*\n", text.strip())]
+    return _environment(None).get_template("mail.html").render(paragraphs=paragraphs)
+
+
+@cache
+def _environment(site_templates: Path | None) -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader([site_templates, _TEMPLATES] if site_templates else _TEMPLATES),
+        autoescape=select_autoescape(),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        auto_reload=bool(site_templates),
+    )
+    environment.filters.update(wrap=wrap, clip=clip)
+    return environment
+
+
+def wrap(text: str, first: str = "", rest: str | None = None) -> str:
+    """Like textwrap.fill with long words kept whole, which would take half of a diagnosis's time."""
+    rest = " " * len(first) if rest is None else rest
+    return first + f"\n{rest}".join(_line_pattern(WIDTH - max(len(first), len(rest))).findall(text))
+
+
+@lru_cache
+def _line_pattern(width: int) -> re.Pattern[str]:
+    return re.compile(rf"(\S(?:.{{0,{width - 2}}}\S)?|\S+)(?:\s+|$)")
+
+
+def clip(line: str, length: int = 400) -> str:
+    """Shortens a cited line in the middle, since a message's reason is at its end."""
+    line = _LEADING_STAMP.sub("", line)
+    return line if len(line) <= length else f"{line[: length // 3]} [...] {line[-length * 2 // 3 :]}"

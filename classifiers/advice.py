@@ -1,0 +1,112 @@
+"""Fits a ranked cause to the post: the asker's own values and lines, and the steps and knobs for their version."""
+
+from collections.abc import Iterable, Sequence
+
+from classifiers.diagnosis import Evidence, Harmless, KnobAdvice, Link, RankedCause
+from classifiers.ranking import Candidate, Ranking, source_of
+from classifiers.signatures import Suspect
+from classifiers.study import Study
+from knowledge.catalogue.cause import Knob, fill
+from knowledge.posts.line import Line
+from knowledge.reference import MANUAL_URL, load_reference
+
+Place = tuple[Line, ...]
+
+MAX_EVIDENCE = 5
+_MAX_EXPLANATION_WORDS = 100
+_MAX_EVIDENCE_CHARACTERS = 2000
+_MAX_HARMLESS = 3
+_NO_DIGITS = str.maketrans("", "", "0123456789")
+_MACHINE_OF_SECTION = {
+    **dict.fromkeys(("schedd", "shadow", "submit", "dagman", "gridmanager", "job_router"), "submit"),
+    **dict.fromkeys(("startd", "starter", "virtual_machines"), "execute"),
+    **dict.fromkeys(("collector", "negotiator", "defrag", "rooster"), "central manager"),
+}
+
+
+def values_of(study: Study, suspect: Suspect) -> dict[str, str]:
+    values: dict[str, str] = {}
+    for hit in reversed(suspect.hits):
+        values.update(hit.values)
+    if "job" not in values and suspect.hits and suspect.hits[0].places:
+        values["job"] = study.facts.job_of(suspect.hits[0].places[0][0])
+    return values
+
+
+def advise(study: Study, candidate: Candidate, places: Iterable[Place]) -> RankedCause:
+    suspect, cause = candidate.suspect, candidate.suspect.cause
+    version, platform = study.facts.version, study.facts.platform
+    values = values_of(study, suspect)
+    explanation = fill(cause.explanation, values)
+    if len(explanation.split()) > _MAX_EXPLANATION_WORDS:
+        explanation = fill(cause.explanation, {})
+    sources = [source_of(suspect), *(["classifier"] if candidate.features.signed_score > 0.1 else [])]
+    steps = [step for step in cause.all_steps() if step.applies(version, platform)]
+    return RankedCause(
+        id=cause.id,
+        title=fill(cause.title, values),
+        explanation=" ".join(explanation.split()),
+        confidence=round(candidate.confidence, 3),
+        evidence=cite(study, places),
+        steps=tuple(fill(step.text, values) for step in steps),
+        knobs=tuple(knob_advice(knob) for knob in cause.knobs if knob.applies(version, platform)),
+        links=tuple(Link(link.title, link.url if "://" in link.url else MANUAL_URL + link.url) for link in cause.links),
+        actor=cause.actor,
+        sources=tuple(sources),
+        how_to=cause.kind == "how-to",
+        admin_steps=tuple(index for index, step in enumerate(steps) if step.actor == "admin"),
+    )
+
+
+def knob_advice(knob: Knob) -> KnobAdvice:
+    setting = load_reference().setting(knob.name)
+    if not setting:  # a site's own
+        return KnobAdvice(knob.name, "", knob.on, "", knob.note, knob.risk)
+    machine = knob.on or _MACHINE_OF_SECTION.get(setting.section, "")
+    where = {"submit": "submit file", "dag": "DAG file"}.get(setting.kind) or f"{machine} configuration".strip()
+    return KnobAdvice(knob.name, setting.url, where, setting.default, knob.note, knob.risk)
+
+
+def places_of(suspect: Suspect, ranking: Ranking) -> list[Place]:
+    """Each signature's best line, then what supports them, then the lines of what this cause explains."""
+    rivals = [each.suspect for each in ranking.candidates if suspect.cause.id in each.suspect.outranked_by]
+    hits = suspect.hits
+    return [
+        *(place for hit in hits for place in hit.places[:1]),
+        *(place for hit in hits[:1] for place in hit.support if place[0].kind == "paste"),
+        *(place for hit in hits for place in hit.places[1:]),
+        *(place for rival in rivals if rival.firm for place in rival.hits[0].places[:1]),
+    ]
+
+
+def cite(study: Study, places: Iterable[Place]) -> tuple[Evidence, ...]:
+    cited: dict[str, Evidence] = {}
+    seen: set[int] = set()
+    for place in places:
+        if len(cited) < MAX_EVIDENCE and not seen.issuperset(map(id, place)):
+            seen.update(map(id, place))
+            first = place[0]
+            text = (first.prefix + " ".join([line.text for line in place]))[:_MAX_EVIDENCE_CHARACTERS]
+            log = study.facts.log_of(first) or first.file
+            cited.setdefault(text.translate(_NO_DIGITS), Evidence(first.number, text, first.part, log))
+    return tuple(cited.values())
+
+
+def not_the_cause(
+    study: Study, ranking: Ranking, answer: Suspect | None, cited: Sequence[Evidence]
+) -> tuple[Harmless, ...]:
+    notes: dict[str, Harmless] = {}
+    for aside in answer.cause.asides if answer else ():
+        if aside.applies(study.facts.version, study.facts.platform) and (
+            match := study.passages.first_match(aside.match)
+        ):
+            line = study.passages.lines_of(match)[0]
+            notes[aside.text] = Harmless(
+                line.number, line.text, aside.text, line.part, match.group().decode(errors="replace")
+            )
+    for harmless, line in ranking.harmless:
+        if not any(line.text in evidence.text for evidence in cited):
+            match = study.passages.first_match(harmless.match)
+            words = match.group().decode(errors="replace") if match else line.text
+            notes.setdefault(harmless.reason, Harmless(line.number, line.text, harmless.reason, line.part, words))
+    return tuple(notes.values())[:_MAX_HARMLESS]

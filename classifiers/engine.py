@@ -1,0 +1,132 @@
+"""The one function from Post to Diagnosis, which every channel and the command line call."""
+
+import io
+from collections.abc import Collection
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+from classifiers.advice import Place, advise, cite, not_the_cause, places_of, values_of
+from classifiers.cache import ProgressBar, cached_model, no_progress_bar
+from classifiers.diagnosis import Diagnosis, Verdict
+from classifiers.model import Model
+from classifiers.patterns import TRIGGERS
+from classifiers.ranking import ALL_SOURCES, Candidate, Features, Ranker, Ranking, Source
+from classifiers.signatures import Suspect
+from classifiers.study import Study
+from knowledge.catalogue import Catalogue, load_catalogue
+from knowledge.catalogue.cause import fill
+from knowledge.matching import PatternFilter
+from knowledge.posts.post import Part, Post
+from knowledge.posts.reader import Reader
+from knowledge.posts.sieve import Sieve, read_chunks
+
+ANSWER_CONFIDENCE = 0.6
+"""Below this the bot asks. docs/accuracy.md shows precision against coverage around it."""
+
+_WORTH_ASKING_ABOUT = 0.25
+_WORTH_LISTING = 0.05
+_MAX_CAUSES = 4
+_CHARACTERS_READ_WHOLE = 300_000
+_MAX_LINES_SCORED = 12
+
+
+def load_engine(*, site_dir: Path | None = None, progress_bar: ProgressBar = no_progress_bar) -> "Engine":
+    catalogue = load_catalogue(site_dir)
+    return Engine(catalogue, cached_model(catalogue, site_dir, progress_bar))
+
+
+class Engine:
+    """Keeps nothing from one post to the next, so threads can share it."""
+
+    def __init__(self, catalogue: Catalogue, model: Model) -> None:
+        self.catalogue = catalogue
+        self.model = model
+        self._ranker = Ranker(catalogue)
+        self._sieve = Sieve(cache(self._clues))
+        self.reader = Reader(self._sieve)
+
+    def diagnose(
+        self, post: Post, *, chosen: str | None = None, sources: Collection[Source] = ALL_SOURCES
+    ) -> Diagnosis:
+        """`chosen` is a cause that staff picked, which becomes the answer. `sources` is for measuring what each adds."""
+        study = self.study(post)
+        ranking = self._ranker.rank(study, self.model, sources)
+        candidates = [each for each in ranking.candidates if each.confidence >= _WORTH_LISTING]
+        if chosen:
+            candidates = self._with_choice(chosen, ranking, candidates)
+        elif ranking.off_topic or not study.lines:
+            verdict: Verdict = "ask" if post.unread else "ignore"
+            return Diagnosis(
+                verdict, questions=(self.catalogue.questions["general"],) * bool(post.unread), unread=post.unread
+            )
+
+        top = candidates[0] if candidates else None
+        answer = top.suspect if top and top.confidence >= ANSWER_CONFIDENCE else None
+        causes = [advise(study, each, self._places(study, each, ranking)) for each in candidates[:_MAX_CAUSES]]
+        if chosen:
+            causes[0] = replace(causes[0], sources=("staff",))
+        unexplained = self._unexplained(study, ranking)
+        telling = self._places(study, top, ranking) if top and answer else unexplained
+        return Diagnosis(
+            verdict="answer" if answer else "ask",
+            causes=tuple(causes),
+            questions=() if answer else self._questions(study, ranking, top),
+            harmless=not_the_cause(study, ranking, answer, causes[0].evidence if answer else ()),
+            version=study.facts.version,
+            platform=study.facts.platform,
+            hosts=tuple(dict.fromkeys(host for place in telling[:5] for host in study.facts.hosts_in(place[0]))),
+            unexplained=cite(study, unexplained),
+            unread=post.unread,
+        )
+
+    def study(self, post: Post) -> Study:
+        """The post's repaired lines and facts. Large logs are first reduced to the lines around their clues."""
+        sizes = [sum(len(excerpt.text) for excerpt in part.excerpts) for part in post.parts]
+        if sum(sizes) > _CHARACTERS_READ_WHOLE:
+            share = _CHARACTERS_READ_WHOLE // len(sizes)
+            parts = [
+                self._condensed(part) if size > share else part for part, size in zip(post.parts, sizes, strict=True)
+            ]
+            post = replace(post, parts=tuple(parts))
+        return Study.of_post(post)
+
+    def _condensed(self, part: Part) -> Part:
+        if len(part.excerpts) != 1:  # the reader has done it
+            return part
+        return Part(part.name, self._sieve.condense(read_chunks(io.StringIO(part.text)), part.excerpts[0].first_line))
+
+    def _clues(self) -> PatternFilter:
+        signatures = [each for cause in self.catalogue.causes.values() for each in cause.signatures if not each.finding]
+        conditions = [pattern for signature in signatures for pattern in signature.with_ + signature.unless]
+        return PatternFilter([*(signature.match for signature in signatures), *conditions, *TRIGGERS])
+
+    def _with_choice(self, chosen: str, ranking: Ranking, listed: list[Candidate]) -> list[Candidate]:
+        suspect = next((each.suspect for each in ranking.candidates if each.suspect.cause.id == chosen), None)
+        choice = Candidate(suspect or Suspect(self.catalogue.causes[chosen]), Features(), 1.0)
+        return [choice, *(each for each in listed if each.suspect.cause.id != chosen)]
+
+    def _places(self, study: Study, candidate: Candidate, ranking: Ranking) -> list[Place]:
+        if candidate.suspect.hits:
+            return places_of(candidate.suspect, ranking)
+        # No signature matched, so cite the error lines that the classifier links to this cause.
+        label = candidate.suspect.cause.id
+        if candidate.confidence < _WORTH_ASKING_ABOUT or label not in self.model.labels:
+            return []
+        column = self.model.labels.index(label)
+        scored = [
+            (float(self.model.scores(self.model.vocabulary.of_text(place[0].text))[column]), place)
+            for place in self._unexplained(study, ranking)[:_MAX_LINES_SCORED]
+        ]
+        return [place for score, place in sorted(scored, key=lambda each: -each[0])[:3] if score > 0.01]
+
+    def _unexplained(self, study: Study, ranking: Ranking) -> list[Place]:
+        firm_hits = (hit for each in ranking.candidates if each.suspect.firm for hit in each.suspect.hits)
+        explained = {id(line) for hit in firm_hits for place in hit.places for line in place}
+        explained.update(id(line) for _, line in ranking.harmless)
+        return [(line,) for line in study.facts.error_lines if id(line) not in explained]
+
+    def _questions(self, study: Study, ranking: Ranking, top: Candidate | None) -> tuple[str, ...]:
+        if top and top.confidence >= _WORTH_ASKING_ABOUT and top.suspect.cause.question:
+            return (fill(top.suspect.cause.question, values_of(study, top.suspect)),)
+        return (self.catalogue.questions.get(ranking.topic) or self.catalogue.questions["general"],)

@@ -1,0 +1,76 @@
+"""The trained TF-IDF classifier, as plain arrays: using it needs no scikit-learn, and loading it runs no code."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from classifiers.study import Study
+from classifiers.terms import pasted_text, terms_of, told_text, unspelt
+
+Floats = NDArray[np.float32]
+Vector = tuple[NDArray[np.intp], Floats]
+"""Sparse: the terms' columns, and their weights."""
+
+_PASTE_WEIGHT = 0.8
+
+
+class Vocabulary:
+    def __init__(self, names: Sequence[str], idf: Floats) -> None:
+        self.names = list(names)
+        self.idf = idf
+        self._columns = {unspelt(name): column for column, name in enumerate(self.names)}
+
+    def of_text(self, text: str) -> Vector:
+        terms = terms_of(text)
+        columns = np.array([column for column in map(self._columns.get, terms) if column is not None], np.intp)
+        columns.sort()  # so that sums do not depend on a set's order
+        weights = self.idf[columns]
+        return columns, weights / (np.sqrt(weights @ weights) or 1)
+
+    def of_post(self, study: Study) -> Vector:
+        """Words and pastes are weighed apart, or a long log would drown the question."""
+        told_columns, told = self.of_text(told_text(study))
+        pasted_columns, pasted = self.of_text(pasted_text(study))
+        if not (len(told) and len(pasted)):
+            return (told_columns, told) if len(told) else (pasted_columns, pasted)
+        # A few words, such as a greeting, must not count as much as a whole paste.
+        told = told * min(1, len(told) / 20) ** 0.5
+        pasted = pasted * _PASTE_WEIGHT * min(1, len(pasted) / 20) ** 0.5
+        columns, places = np.unique(np.concatenate([told_columns, pasted_columns]), return_inverse=True)
+        weights = np.bincount(places, np.concatenate([told, pasted])).astype(np.float32)
+        return columns, weights / np.sqrt(weights @ weights)
+
+
+@dataclass(frozen=True)
+class Model:
+    vocabulary: Vocabulary
+    labels: Sequence[str]
+    coefficients: Floats
+    """A row for each term and a column for each label, so that a post reads only its own terms' rows."""
+    calibration: Sequence[float]
+    """The weights that turn a candidate's features into a probability."""
+
+    def scores(self, vector: Vector) -> Floats:
+        columns, weights = vector
+        return weights @ self.coefficients[columns]
+
+    def save(self, folder: Path) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        np.save(folder / "idf.npy", self.vocabulary.idf)
+        np.save(folder / "coefficients.npy", self.coefficients)
+        index = {"terms": self.vocabulary.names, "labels": list(self.labels), "calibration": list(self.calibration)}
+        (folder / "model.json").write_text(json.dumps(index))
+
+    @classmethod
+    def load(cls, folder: Path) -> "Model":
+        index = json.loads((folder / "model.json").read_text())
+        return cls(
+            Vocabulary(index["terms"], np.load(folder / "idf.npy")),
+            index["labels"],
+            np.asarray(np.load(folder / "coefficients.npy", mmap_mode="r")),
+            index["calibration"],
+        )

@@ -1,0 +1,66 @@
+"""What the classifier sees of a post: word stems and pairs, with the variable parts of log lines masked."""
+
+import re
+import string
+from collections.abc import Iterable
+from functools import lru_cache
+from itertools import chain, pairwise
+
+from classifiers.study import Study
+
+_MAX_CHARACTERS = 6000
+_SEPARATORS = bytes(byte if chr(byte) in string.ascii_letters + string.digits + "_" else 32 for byte in range(256))
+# Addresses, and a path's folders, differ from site to site and say nothing of the cause.
+_VARIABLE = re.compile(rb"<\d[^ >]*>|@[\w.-]+|/[\w./-]*/")
+_PIECE = re.compile(rb"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_SUFFIX = re.compile(rb"(?<=...)(?:ations?|ating|ated?|ates|ings?|ions?|ment|ies|ied|ure|ed|es|ly|e|y|(?<!s)s)$")
+_FILLER = frozenset(b"a an the is are was were be been am i we my our it its this that to of and s m ve d ll".split())
+_NEGATIONS = frozenset(b"t never cannot cant dont doesnt wont didnt isnt unable".split())
+
+
+def told_text(study: Study) -> str:
+    return " ".join([line.text for line in study.lines if line.kind == "prose"])
+
+
+def pasted_text(study: Study) -> str:
+    """Of a log, only the records that report an error: the rest look the same whatever the fault."""
+    errors = {id(line) for line in study.facts.error_lines}
+    lines = [
+        line.text for line in study.lines if line.kind == "paste" and (id(line) in errors or not line.starts_record)
+    ]
+    return " ".join(lines)
+
+
+def terms_of(text: str) -> set[bytes | tuple[bytes, bytes]]:
+    words = _VARIABLE.sub(b" ", text[:_MAX_CHARACTERS].encode(errors="ignore")).translate(_SEPARATORS).split()
+    stems = list(filter(None, map(_stem, words)))
+    return {*stems, *pairwise(stems), *chain.from_iterable(map(_pieces, set(words)))}
+
+
+def spelt(terms: Iterable[bytes | tuple[bytes, bytes]]) -> list[str]:
+    return [(term if isinstance(term, bytes) else b" ".join(term)).decode() for term in terms]
+
+
+def unspelt(name: str) -> bytes | tuple[bytes, bytes]:
+    first, _, second = name.encode().partition(b" ")
+    return (first, second) if second else first
+
+
+@lru_cache(maxsize=65536)
+def _stem(word: bytes) -> bytes:
+    word = word.lower()
+    if word.isdigit():
+        # Exit statuses and errnos have three digits. Other numbers are mostly times and ids.
+        return word if len(word) == 3 else b""
+    if word in _NEGATIONS:
+        return b"not"
+    stem = b"" if word in _FILLER or len(word) > 48 else _SUFFIX.sub(b"", word.translate(None, b"0123456789"))
+    return stem[:-1] if len(stem) > 3 and stem[-1] == stem[-2] else stem
+
+
+@lru_cache(maxsize=65536)
+def _pieces(word: bytes) -> tuple[bytes, ...]:
+    """The words inside request_memory or RequestMemory, and a long word's start, which survives typos and endings."""
+    pieces = _PIECE.findall(word[:48])
+    stems = [stem for piece in pieces if (stem := _stem(piece))]
+    return (*stems, *(stem[:4] + b"*" for stem in stems if len(stem) > 3))
