@@ -7,6 +7,7 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, select_autoescape
 
 from classifiers.diagnosis import Diagnosis
+from knowledge.catalogue.cause import fill
 
 WIDTH = 78
 SURE = 0.85
@@ -18,14 +19,17 @@ _LINK = re.compile(r"(https://[\w./#%?=&~+:-]*[\w/])")
 
 
 def render_text(diagnosis: Diagnosis, *, automatic: bool = True, templates: Path | None = None) -> str:
-    template = _environment(templates).get_template(f"{diagnosis.verdict}.txt")
-    return template.render(diagnosis=diagnosis, automatic=automatic, sure=SURE).strip() + "\n"
+    return render(f"{diagnosis.verdict}.txt", templates, diagnosis=diagnosis, automatic=automatic, sure=SURE)
+
+
+def render(template: str, site_templates: Path | None = None, /, **values: object) -> str:
+    return _environment(site_templates).get_template(template).render(values).strip() + "\n"
 
 
 def text_to_html(text: str) -> str:
     """The HTML alternative of a draft, which staff may have edited."""
     paragraphs = [_LINK.split(paragraph) for paragraph in re.split(r"\n\s*\n", text.strip())]
-    return _environment(None).get_template("mail.html").render(paragraphs=paragraphs)
+    return render("mail.html", paragraphs=paragraphs)
 
 
 @cache
@@ -39,7 +43,7 @@ def _environment(site_templates: Path | None) -> Environment:
         keep_trailing_newline=True,
         auto_reload=bool(site_templates),
     )
-    environment.filters.update(wrap=wrap, clip=clip)
+    environment.filters.update(wrap=wrap, clip=clip, unfilled=lambda text: fill(text, {}))
     return environment
 
 
