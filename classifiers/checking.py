@@ -1,4 +1,4 @@
-"""Checks cause files, harmless lines and threads: their facts against the reference, their examples against the signatures."""
+"""Checks the catalogue's files: their facts against the reference, and their examples against the signatures."""
 
 import re
 from collections.abc import Iterator
@@ -124,8 +124,8 @@ class Checker:
                 continue
             unexercised -= {hit.signature for hit in own.hits}
             # A hint is shared by definition, so it need not come first.
-            if own is not suspects[0] and own.firm:
-                yield f"examples[{index}]: {suspects[0].cause.id} ranks first, on `{suspects[0].hits[0].signature.match}`"
+            if own is not (first := suspects[0]) and own.firm:
+                yield f"examples[{index}]: {first.cause.id} ranks first, on `{first.hits[0].signature.match}`"
         for signature in unexercised:
             yield f"signatures[{cause.signatures.index(signature)}]: no example matches it"
         for index, near_miss in enumerate(cause.near_misses):

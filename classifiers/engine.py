@@ -49,7 +49,7 @@ class Engine:
     def diagnose(
         self, post: Post, *, chosen: str | None = None, sources: Collection[Source] = ALL_SOURCES
     ) -> Diagnosis:
-        """`chosen` is a cause that staff picked, which becomes the answer. `sources` is for measuring what each adds."""
+        """`chosen` is a cause that staff picked, which becomes the answer. `sources` shows what each adds."""
         study = self.study(post)
         ranking = self._ranker.rank(study, self.model, sources)
         candidates = [each for each in ranking.candidates if each.confidence >= _WORTH_LISTING]

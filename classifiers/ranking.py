@@ -22,9 +22,9 @@ ALL_SOURCES: frozenset[Source] = frozenset(get_args(Source))
 
 _CLASSIFIER_CANDIDATES = 3
 _HTCONDOR_WORDS = (
-    r"condor|schedd|startd\b|dagman|classad|(?:Shadow|Starter|Start|Sched|Master|Negotiator|Collector|Proc)Log\b|\bprocd\b"
-    r"|submit (?:description|file)|transfer_(?:in|out)put|request_(?:memory|cpus|disk|gpus)|\bslot\d[\d_]*@|hold ?reason"
-    r"|(?:vanilla|docker|container|parallel|grid) universe|\b0\d\d \(\d+\.\d+\.\d+\)|\bospool\b|glidein"
+    r"condor|schedd|startd\b|dagman|classad|(?:Shadow|Starter|Start|Sched|Master|Negotiator|Collector|Proc)Log\b"
+    r"|\bprocd\b|submit (?:description|file)|transfer_(?:in|out)put|request_(?:memory|cpus|disk|gpus)|\bslot\d[\d_]*@"
+    r"|hold ?reason|(?:vanilla|docker|container|parallel|grid) universe|\b0\d\d \(\d+\.\d+\.\d+\)|\bospool\b|glidein"
 )
 _OTHER_SYSTEMS = (
     r"\b(?:slurm\w*|sbatch|srun|squeue|qsub|qstat|bsub|bjobs|pbs|torque|lsf|sge|grid ?engine|kubectl|kubernetes|k8s"
@@ -79,7 +79,7 @@ PRIOR = Features(
     message_missing=-0.6,
     off_topic=-1.5,
 )
-"""The weights that the meaning of `sure`, `likely` and `hint` implies. Calibration corrects them from held-out threads."""
+"""The weights that `sure`, `likely` and `hint` imply. Calibration corrects them from held-out threads."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -165,7 +165,8 @@ def source_of(suspect: Suspect) -> Source:
 
 
 def probability(features: Features, weights: Sequence[float]) -> float:
-    return 1 / (1 + math.exp(-sum(map(mul, features, weights))))
+    logit: float = sum(map(mul, features, weights))
+    return 1 / (1 + math.exp(-logit))
 
 
 def _features(

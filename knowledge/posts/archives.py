@@ -13,7 +13,16 @@ from typing import IO, Any
 from knowledge.posts.limits import MAX_ARCHIVE_DEPTH, MAX_FILES, MAX_MESSAGE_BYTES, MAX_UNPACKED_BYTES, MB
 from knowledge.posts.post import UnreadableError
 
-DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile, NotImplementedError)
+DAMAGE = (
+    OSError,
+    ValueError,
+    EOFError,
+    zlib.error,
+    lzma.LZMAError,
+    tarfile.TarError,
+    zipfile.BadZipFile,
+    NotImplementedError,
+)
 """What the standard library raises for a damaged archive."""
 
 _DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {

@@ -23,8 +23,8 @@ _NOTICE_WORDS = (
     "received this message because",
 )
 _HEADER_OR_FOOTER = re.compile(
-    r"(?:From|Sent|To|Cc|Date|Reply-To): \S|On .{5,200} wrote:$|-+ ?(?:Original|Forwarded) [Mm]essage|\S{1,60} mailing list\b.{0,80}$"
-    r"|Sent from my "
+    r"(?:From|Sent|To|Cc|Date|Reply-To): \S|On .{5,200} wrote:$|-+ ?(?:Original|Forwarded) [Mm]essage"
+    r"|\S{1,60} mailing list\b.{0,80}$|Sent from my "
 )
 _MAX_SIGNATURE_LINES = 8
 

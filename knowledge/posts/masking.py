@@ -9,14 +9,21 @@ MASK = "[masked]"
 
 # A mailer may wrap a long secret, and quote each piece.
 _BREAK = r"[\\+]?[ \t]*\n(?:[ \t>]*\n)?[ \t>+]*"
-_TOKEN_RUN = rf"[\w.=-]*(?:{_BREAK}[\w.=-]{{20,}})*(?:{_BREAK}(?-i:[\w-]*(?:[a-z][A-Z]|[A-Za-z]\d|\d[A-Za-z])[\w-]*)[ \t]*(?m:$))?"
+_TOKEN_RUN = (
+    rf"[\w.=-]*(?:{_BREAK}[\w.=-]{{20,}})*"
+    rf"(?:{_BREAK}(?-i:[\w-]*(?:[a-z][A-Z]|[A-Za-z]\d|\d[A-Za-z])[\w-]*)[ \t]*(?m:$))?"
+)
 _QUOTE = r"""(?:\\?["']|&quot;|“|”)"""
 _VALUE = rf"""(?:{_QUOTE}(?P<quoted>[^"'”\n]+)|(?P<secret>[^\s"'$/\[<(*\\][^\s"']*))"""
-_SECRET_NAME = r"(?:password|passwd|passphrase|_pwd|_pass|secret|secret_?(?:access_?)?key|api_?key|[a-z]_token|\btoken|transferkey)"
+_SECRET_NAME = (
+    r"(?:password|passwd|passphrase|_pwd|_pass|secret|secret_?(?:access_?)?key|"
+    r"api_?key|[a-z]_token|\btoken|transferkey)"
+)
 
 # The groups named `secret` and `quoted` are what is masked.
 _SECRETS = (
-    r"-----BEGIN [A-Z ]*PRIVATE\s[\s>]*KEY-----(?P<secret>(?:[\s>]|\\n|[\w+/=]{16,}|Proc-Type:.*\n|DEK-Info:.*\n)+(?:[\w+/=]*(?:[\s>]|\\n)*-----)?)",
+    r"-----BEGIN [A-Z ]*PRIVATE\s[\s>]*KEY-----"
+    r"(?P<secret>(?:[\s>]|\\n|[\w+/=]{16,}|Proc-Type:.*\n|DEK-Info:.*\n)+(?:[\w+/=]*(?:[\s>]|\\n)*-----)?)",
     r"(?P<secret>(?:(?m:^)[ \t>]*[A-Za-z0-9+/]{64,76}[ \t]*\n){3,})",
     rf"(?P<secret>(?-i:eyJ)[\w-]{{8,}}{_TOKEN_RUN})",
     rf"#\d+#\d+#(?:\[[^\]]{{0,300}}\])?(?P<secret>[0-9a-f]{{6,}}(?:{_BREAK}[0-9a-f]{{6,}}\b)*)",
@@ -25,7 +32,8 @@ _SECRETS = (
     rf"{_SECRET_NAME}{_QUOTE}?[ \t]*=[ \t]*{_VALUE}",
     rf"{_SECRET_NAME}{_QUOTE}[ \t]*:[ \t]*{_VALUE}",
     rf"\b(?:password|passphrase)(?: is| was|:|is:)[ \t]+{_QUOTE}(?P<secret>[^\s\"'”]+)",
-    r"\b(?:password|passphrase|secret|token)(?: is:?| was|:)[ \t]+(?P<secret>[a-z]+[\d!@#$%^&*]\S*|\d+[a-z!@#$%^&*]\S*)",
+    r"\b(?:password|passphrase|secret|token)(?: is:?| was|:)[ \t]+"
+    r"(?P<secret>[a-z]+[\d!@#$%^&*]\S*|\d+[a-z!@#$%^&*]\S*)",
     r"(?m:^)[ \t>]*(?:password|passphrase):[ \t]+(?P<secret>\S+)[ \t]*(?m:$)",
     rf"(?:condor_store_cred\b.* -p|--password|sshpass -p)[ \t]+{_VALUE}",
     r"\b[a-z][a-z0-9+]*://[^\s/:@]+:(?P<secret>[^\s/@]+)@",

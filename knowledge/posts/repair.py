@@ -114,8 +114,8 @@ class _Repair:
         apart = self._blanks > self._blanks_within_paragraph
         self._blanks = 0
         if spaced[0] in _DIGITS and shapes.RECORD_START.match(spaced):
-            if last and last.starts_record and len(last.text) < 32 and last.text.endswith(")"):
-                last.text += " " + line.text  # an event's header, wrapped before its time
+            if last and last.text[-1] == ")" and shapes.EVENT_WITHOUT_TIME.fullmatch(last.text):
+                last.text += " " + line.text
                 return
             line.starts_record = True
         elif not prefix:
@@ -142,9 +142,8 @@ class _Repair:
         if not self._last_width or len(before) > _MAX_JOINED_LENGTH:
             return False
         full = self._last_width >= _NARROWEST_WRAP
-        if before[-1] == "\\" and (full or before.endswith(" \\")):
-            last.text = before[:-1] + text
-        elif full and before[-1] == "+" and before[-2:] not in (" +", "++", "-+"):
+        marked = before[-1] == "\\" or (before[-1] == "+" and before[-2:] not in (" +", "++", "-+"))
+        if (full and marked) or before.endswith(" \\"):
             last.text = before[:-1] + text
         elif full and text[0] == "+" and len(text) > 1 and not shapes.ASSIGNMENT.match(text) and text[1] != "-":
             last.text = before + text[1:]

@@ -12,19 +12,24 @@ _LEVEL = r"(?:DEBUG|INFO|WARN|WARNING|ERROR|CRITICAL)"
 RECORD_START = re.compile(rf"{_STAMP}|{_EVENT}|{_ISO_STAMP}|{_QUEUE_ROW}|\(?1\d{{9}}(?:\.\d+)?\)? (?!- | - )")
 
 RECORD_INSIDE = re.compile(
-    rf" (?=\d)(?:(?<!\.\d\) )(?<!\.\d\d\d\) )(?<!touched )(?<! at )(?<! since )(?<! on )(?<![@=] )(?={_STAMP}[ .])|(?={_EVENT}))"
+    rf" (?=\d)(?:(?<!\.\d\) )(?<!\.\d\d\d\) )(?<!touched )(?<! at )(?<! since )(?<! on )"
+    rf"(?<![@=] )(?={_STAMP}[ .])|(?={_EVENT}))"
 )
 """The space before a record that was run on to the line before it."""
 
+EVENT_WITHOUT_TIME = re.compile(_EVENT)
+
 FILE_PREFIX = re.compile(
-    r"(?:[\w./\\-]{0,200}[/\\])?([\w.-]{0,100}?(?:Log|\.log|\.out|\.err)(?:\.[\w.-]{1,40})?)(?::\d+:|-\d+-|[:-](?=\d)|:(?=\t))"
+    r"(?:[\w./\\-]{0,200}[/\\])?([\w.-]{0,100}?(?:Log|\.log|\.out|\.err)(?:\.[\w.-]{1,40})?)"
+    r"(?::\d+:|-\d+-|[:-](?=\d)|:(?=\t))"
 )
 """What grep puts before a line."""
 
 LOGGER_PREFIX = re.compile(
     rf"(?:{_STAMP} )?From submit: ?"
     rf"|[A-Z][a-z]{{2}} +\d\d? {_CLOCK} \S{{1,100}} [\w./-]{{1,60}}(?:\[\d+\])?: "
-    rf"|\[?{_ISO_STAMP}[.,\dZ+:]{{0,16}}\]?(?: -)?(?: \[?[\w.:-]{{1,60}}\]?(?: -)?)?? +\[?{_LEVEL}(?:\]:? |:? -+ |  +| (?=\d\d?/))"
+    rf"|\[?{_ISO_STAMP}[.,\dZ+:]{{0,16}}\]?(?: -)?(?: \[?[\w.:-]{{1,60}}\]?(?: -)?)??"
+    rf" +\[?{_LEVEL}(?:\]:? |:? -+ |  +| (?=\d\d?/))"
     rf"|{_ISO_STAMP}(?:,\d+|\.\d+Z) "
     rf"|{_LEVEL}:[a-z_][\w.]{{1,80}}:(?!\d+:)"
     rf"|E {{3,}}"
@@ -36,10 +41,13 @@ COMMENTED_OUTPUT = re.compile(rf"#+ *(?:{_STAMP}|{_EVENT}|ERROR\b|Error from|-- 
 ASSIGNMENT = re.compile(r"[+#]?[A-Za-z_][\w.]{0,100} *=(?![=?!])")
 
 OWN_LINE = re.compile(
-    r"(?:ERROR|WARNING|Error|Warning|error|FATAL|[\w.]{1,80}(?:Error|Exception)):|ERROR |[A-Z_]{2,20}:\d+:|[$%#] |#|\[[\w@]"
+    r"(?:ERROR|WARNING|Error|Warning|error|FATAL|[\w.]{1,80}(?:Error|Exception)):|ERROR "
+    r"|[A-Z_]{2,20}:\d+:|[$%#] |#|\[[\w@]"
     r"|\w{1,32}@[\w.-]{1,64}:\S{0,200}[$#] |Code \d|\(\d\) |-?\d+ +- |\.\.\.$|-- |[{}\]]|</?[a-z]{1,8}[ >]"
-    r"|\"\w{1,80}\" ?:|(?i:queue)(?: +\d+| +[\w, ]{0,80}\b(?:from|in|matching) .*)?$|(?:JOB|PARENT|VARS|RETRY|SCRIPT|SUBDAG|SPLICE) "
-    r"|use \w{1,20} ?:|Traceback |File \"|Submitting job|\$Condor|slot[\d_]{1,12}@\S{1,200} +[A-Z]{3}|Total for |Usr \d"
+    r"|\"\w{1,80}\" ?:|(?i:queue)(?: +\d+| +[\w, ]{0,80}\b(?:from|in|matching) .*)?$"
+    r"|(?:JOB|PARENT|VARS|RETRY|SCRIPT|SUBDAG|SPLICE) "
+    r"|use \w{1,20} ?:|Traceback |File \"|Submitting job|\$Condor|slot[\d_]{1,12}@\S{1,200} +[A-Z]{3}"
+    r"|Total for |Usr \d"
 )
 """How a line starts that is never the rest of a wrapped one."""
 

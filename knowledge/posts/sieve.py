@@ -97,7 +97,7 @@ def _last_record_start(data: bytes) -> int:
 
 
 def _whole_lines(data: bytes, start: int, end: int) -> tuple[int, int]:
-    """Widens a span to line ends or, inside one huge line, narrows it to whole words: half a secret cannot be masked."""
+    """Widens a span to line ends or, in one huge line, narrows it to a word's start: a secret's tail is not masked."""
     start, end = max(start, 0), min(end, len(data))
     if start:
         start = data.rfind(b"\n", max(0, start - _CONTEXT), start) + 1 or data.find(b" ", start, end) + 1 or end
