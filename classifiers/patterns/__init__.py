@@ -1,0 +1,54 @@
+"""Patterns across lines: what no single message says."""
+
+import logging
+from itertools import islice
+
+from classifiers.patterns import dags, matchmaking, repeats, resources, settings
+from classifiers.patterns.finding import Finding
+from knowledge.parsers.facts import Facts
+
+__all__ = ["FINDING_NAMES", "TRIGGERS", "Finding", "find_patterns"]
+
+logger = logging.getLogger(__name__)
+
+_FINDERS = {
+    "events-read-twice": repeats.events_read_twice,
+    "job-restarted": repeats.job_restarted,
+    "daemon-restarting": repeats.daemon_restarting,
+    "unmatched-clause": matchmaking.unmatched_clause,
+    "conflicting-clauses": matchmaking.conflicting_clauses,
+    "slots-reject-job": matchmaking.slots_reject_job,
+    "slots-busy": matchmaking.slots_busy,
+    "all-slots-owner": matchmaking.all_slots_owner,
+    "usage-over-request": resources.usage_over_request,
+    "command-after-queue": settings.command_after_queue,
+    "misspelt-submit-command": settings.misspelt_submit_command,
+    "misspelt-knob": settings.misspelt_knob,
+    "trailing-comment": settings.trailing_comment,
+    "dag-cycle": dags.dag_cycle,
+}
+_MOST_OF_A_KIND = 10
+
+FINDING_NAMES = frozenset(_FINDERS)
+
+TRIGGERS = (
+    r"bad event: job",
+    r"job was evicted",
+    r"shadow exception",
+    r"job reconnection failed",
+    r"\(pid \d+\) (died|exited with status [1-9])",
+    r"restarting \S+ in \d+ seconds",
+    r"run analysis summary",
+    r"reduces to these conditions",
+)
+"""The rare lines around which a huge log must be kept."""
+
+
+def find_patterns(facts: Facts) -> list[Finding]:
+    findings: list[Finding] = []
+    for name, find in _FINDERS.items():
+        try:
+            findings += islice(find(facts), _MOST_OF_A_KIND)
+        except Exception:
+            logger.exception("The search for %s failed", name)
+    return findings

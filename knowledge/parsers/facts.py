@@ -1,0 +1,192 @@
+"""Everything that the parsers can tell about a post. Each runs when it is first needed, and only once.
+
+>>> facts = Facts(paste("10/19 17:38:35 (28.3) (29653): ERROR: slot1@node7 has failed. We run HTCondor 7.2.4"))
+>>> [line] = facts.error_lines
+>>> facts.log_of(line), facts.job_of(line), facts.hosts_in(line)
+('ShadowLog', '28.3', ('node7',))
+"""
+
+import logging
+from collections.abc import Callable, Sequence
+from functools import cached_property, wraps
+from typing import Any, TypeVar
+
+from knowledge.parsers.analysis import Analysis, parse_analyses
+from knowledge.parsers.assignments import Block, parse_blocks
+from knowledge.parsers.classads import ClassAd, classads_in, parse_serialised_ads
+from knowledge.parsers.config_file import ConfigFile, config_files_in
+from knowledge.parsers.daemon_log import DaemonChange, Record, parse_daemon_changes, parse_daemon_log
+from knowledge.parsers.dag_file import DagFile, parse_dag_files
+from knowledge.parsers.dagman_log import DagmanLog, parse_dagman_log
+from knowledge.parsers.errors import ToolError, parse_tool_errors, reports_error
+from knowledge.parsers.event_log import Event, parse_event_log
+from knowledge.parsers.hosts import parse_hosts
+from knowledge.parsers.jobs import assign_jobs, job_named_in, jobs_named_in
+from knowledge.parsers.log_names import EVENT_LOG, log_named_in, name_logs
+from knowledge.parsers.platform import parse_platform
+from knowledge.parsers.queue import Queue, parse_queue
+from knowledge.parsers.status import Status, parse_status
+from knowledge.parsers.submit_file import SubmitFile, submit_files_in
+from knowledge.parsers.text import Text
+from knowledge.parsers.timeline import Moment, build_timeline
+from knowledge.parsers.usage import Usage, parse_usage_table, usage_in_ad
+from knowledge.parsers.version import parse_version
+from knowledge.posts.line import Line
+
+T = TypeVar("T")
+logger = logging.getLogger(__name__)
+
+
+def _parser(empty: Callable[[], Any], *signs: str) -> Callable[[Callable[["Facts"], T]], cached_property[T]]:
+    """A fact that is empty if the post has none of the signs, or if its parser fails."""
+
+    def decorate(parse: Callable[["Facts"], T]) -> cached_property[T]:
+        @wraps(parse)
+        def guarded(facts: "Facts") -> T:
+            nothing: T = empty()
+            if signs and not any(map(facts.lines.flat.__contains__, signs)):
+                return nothing
+            try:
+                return parse(facts)
+            except Exception:
+                logger.exception("The parser of %s failed", parse.__name__)
+                return nothing
+
+        return cached_property(guarded)
+
+    return decorate
+
+
+class Facts:
+    def __init__(self, lines: Sequence[Line]) -> None:
+        self.lines = Text([line for line in lines if line.kind != "boilerplate"])
+
+    @_parser(str)
+    def version(self) -> str:
+        return parse_version(self.lines)
+
+    @_parser(str)
+    def platform(self) -> str:
+        return parse_platform(self.lines)
+
+    @_parser(tuple)
+    def records(self) -> tuple[Record, ...]:
+        return parse_daemon_log(self.lines)
+
+    @_parser(tuple)
+    def daemon_changes(self) -> tuple[DaemonChange, ...]:
+        return parse_daemon_changes(self.lines)
+
+    @_parser(tuple)
+    def events(self) -> tuple[Event, ...]:
+        return parse_event_log(self.lines)
+
+    @_parser(DagmanLog, "ULOG_", "BAD EVENT", "DAG_STATUS", " job proc ", "Script of")
+    def dagman(self) -> DagmanLog:
+        return parse_dagman_log(self.lines)
+
+    @_parser(Queue)
+    def queue(self) -> Queue:
+        return parse_queue(self.lines)
+
+    @_parser(tuple)
+    def analyses(self) -> tuple[Analysis, ...]:
+        return parse_analyses(self.lines)
+
+    @_parser(Status, "Owner", "laimed ", "Drained ", "Backfill ", "Matched Idle", "Preempting ")
+    def status(self) -> Status:
+        return parse_status(self.lines)
+
+    @_parser(tuple)
+    def tool_errors(self) -> tuple[ToolError, ...]:
+        return parse_tool_errors(self.lines)
+
+    @_parser(tuple)
+    def error_lines(self) -> tuple[Line, ...]:
+        return tuple(filter(reports_error, self.lines))
+
+    @_parser(tuple)
+    def blocks(self) -> tuple[Block, ...]:
+        return parse_blocks(self.lines)
+
+    @_parser(tuple)
+    def ads(self) -> tuple[ClassAd, ...]:
+        return classads_in(self.blocks) + parse_serialised_ads(self.lines)
+
+    @_parser(tuple)
+    def usage(self) -> tuple[Usage, ...]:
+        return parse_usage_table(self.lines) + tuple(usage for ad in self.ads for usage in usage_in_ad(ad))
+
+    @_parser(tuple)
+    def submit_files(self) -> tuple[SubmitFile, ...]:
+        return submit_files_in(self.blocks)
+
+    @_parser(tuple)
+    def config_files(self) -> tuple[ConfigFile, ...]:
+        return config_files_in(self.blocks)
+
+    @_parser(tuple, "JOB ", "CHILD ", "hild ")
+    def dag_files(self) -> tuple[DagFile, ...]:
+        return parse_dag_files(self.lines)
+
+    @_parser(tuple)
+    def timeline(self) -> tuple[Moment, ...]:
+        return build_timeline(self.events, self._named_records, self.job_of)
+
+    def log_of(self, line: Line) -> str:
+        """The log or command that the line came from, or "" if that is unknown."""
+        return self._logs.get(id(line)) or log_named_in(line.file)
+
+    def job_of(self, line: Line) -> str:
+        """The job that the line, or its event or record, is about. Failing that, the post's only job, or ""."""
+        return self._jobs.get(id(line)) or job_named_in(line.text) or self._only_job
+
+    def hosts_in(self, line: Line) -> tuple[str, ...]:
+        return parse_hosts(line.text)
+
+    @_parser(tuple)
+    def _named_records(self) -> tuple[tuple[Record, str], ...]:
+        return tuple(name_logs(self.lines, self.records)) if self.records else ()
+
+    @_parser(dict)
+    def _logs(self) -> dict[int, str]:
+        logs = self._with_continuations({id(record.line): log for record, log in self._named_records})
+        sources = [
+            *(("submit file", [each.line for each in file.commands] + list(file.queues)) for file in self.submit_files),
+            *(("configuration", [each.line for each in file.knobs]) for file in self.config_files),
+            *(("DAG file", [each.line for each in dag.dependencies]) for dag in self.dag_files),
+            *(("DAG file", [each.line for each in dag.nodes]) for dag in self.dag_files),
+            ("condor_status", [each.line for each in self.status.slots] + [each.line for each in self.status.totals]),
+            ("condor_q", self.queue.lines),
+            *(("condor_q -better-analyze", analysis.lines) for analysis in self.analyses),
+        ]
+        pasted = {id(line): name for name, lines in sources for line in lines}
+        return pasted | logs | {id(line): EVENT_LOG for event in self.events for line in event.lines}
+
+    @_parser(dict)
+    def _jobs(self) -> dict[int, str]:
+        jobs = self._with_continuations({id(record.line): job for record, job in assign_jobs(self._named_records)})
+        jobs |= {id(row.line): row.job for row in self.queue.jobs}
+        for about in (self.ads, self.analyses, self.events):
+            jobs |= {id(line): each.job for each in about if each.job for line in each.lines}
+        return jobs
+
+    @_parser(str)
+    def _only_job(self) -> str:
+        jobs = set(self._jobs.values()) - {""}
+        if len(jobs) < 2:
+            jobs |= jobs_named_in(self.lines.flat) | {event.job for event in self.events}
+        return jobs.pop() if len(jobs) == 1 else ""
+
+    def _with_continuations(self, by_record: dict[int, str]) -> dict[int, str]:
+        """Extends what is known of each record to the pasted lines that carry on from it."""
+        by_line = {}
+        current, part = "", 0
+        for line in self.lines if by_record else ():
+            carries_on = (
+                line.kind == "paste" and not line.starts_record and line.part == part and line.text[0] not in "$%["
+            )
+            current, part = by_record.get(id(line), current if carries_on else ""), line.part
+            if current:
+                by_line[id(line)] = current
+        return by_line
