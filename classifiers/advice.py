@@ -71,12 +71,15 @@ def places_of(suspect: Suspect, ranking: Ranking) -> list[Place]:
     """Each signature's best line, then what supports them, then the lines of what this cause explains."""
     rivals = [each.suspect for each in ranking.candidates if suspect.cause.id in each.suspect.outranked_by]
     hits = suspect.hits
-    return [
+    places = [
         *(place for hit in hits for place in hit.places[:1]),
         *(place for hit in hits[:1] for place in hit.support if place[0].kind == "paste"),
         *(place for hit in hits for place in hit.places[1:]),
         *(place for rival in rivals if rival.firm for place in rival.hits[0].places[:1]),
     ]
+    # Where the line was pasted, the asker's own mention of it adds nothing.
+    pasted = any(place[0].starts_record for hit in hits for place in hit.places)
+    return [place for place in places if not pasted or place[0].kind == "paste" or place is places[0]]
 
 
 def cite(study: Study, places: Iterable[Place]) -> tuple[Evidence, ...]:
