@@ -1,0 +1,65 @@
+"""Symptoms that tickets share: the same cause on the same host, or the same unexplained error."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+
+from sqlalchemy import Connection, bindparam, select
+
+from bot.store.tables import symptoms
+from classifiers.diagnosis import Diagnosis
+
+_MAX_HOSTS = 10
+_MAX_SHAPES = 5
+_MAX_LINE = 300
+# A word with a digit, a slash, an @ or an inner dot: a time, an ID, a path or a host.
+_VARIABLE = re.compile(r"[\d/\\@]|\w\.\w")
+
+_CLEAR = symptoms.delete().where(symptoms.c.ticket_id == bindparam("ticket"))
+_ADD = symptoms.insert()
+
+
+@dataclass(frozen=True, slots=True)
+class Incident:
+    """It has a cause and a host, or the shape of an error and the latest line of that shape."""
+
+    cause: str
+    host: str
+    shape: str
+    line: str
+    ticket_ids: tuple[int, ...]
+    first_seen_at: float
+    last_seen_at: float
+
+
+def error_shape(line: str) -> str:
+    """An error line without the parts that differ from one report to the next."""
+    return " ".join(word for word in line[:_MAX_LINE].lower().split() if not _VARIABLE.search(word))
+
+
+def record(connection: Connection, ticket_id: int, diagnosis: Diagnosis, seen_at: float) -> None:
+    """Replace a ticket's symptoms with those of this diagnosis."""
+    connection.execute(_CLEAR, {"ticket": ticket_id})
+    blank = {"ticket_id": ticket_id, "seen_at": seen_at, "cause": "", "host": "", "shape": "", "line": ""}
+    rows = []
+    if diagnosis.verdict == "answer":
+        hosts = list(dict.fromkeys(host.lower() for host in diagnosis.hosts))
+        rows = [{**blank, "cause": diagnosis.causes[0].id, "host": host} for host in hosts[:_MAX_HOSTS]]
+    elif diagnosis.verdict == "ask":
+        lines = {error_shape(error.text): error.text[:_MAX_LINE] for error in diagnosis.unexplained}
+        rows = [{**blank, "shape": shape, "line": line} for shape, line in lines.items() if shape][:_MAX_SHAPES]
+    if rows:
+        connection.execute(_ADD, rows)
+
+
+def find(connection: Connection, *, since: float, min_tickets: int = 2) -> list[Incident]:
+    """The symptoms seen since then, the most widely shared first."""
+    groups = defaultdict(list)
+    for row in connection.execute(select(symptoms).where(symptoms.c.seen_at >= since).order_by(symptoms.c.seen_at)):
+        groups[row.cause, row.host, row.shape].append(row)
+    incidents = [
+        Incident(*symptom, rows[-1].line, tuple(row.ticket_id for row in rows), rows[0].seen_at, rows[-1].seen_at)
+        for symptom, rows in groups.items()
+        if len(rows) >= min_tickets
+    ]
+    return sorted(incidents, key=lambda incident: (len(incident.ticket_ids), incident.last_seen_at), reverse=True)
