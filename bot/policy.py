@@ -120,6 +120,7 @@ RULES = (
     Rule("draft-mode", "draft", lambda case: case.venue.mode == "draft", "Replies here wait for approval."),
     Rule("staff-have-it", "draft", _staff_have_it, "Staff are working on it, or have been asked for."),
     Rule("mid-thread", "draft", lambda case: case.thread[0].is_reply, "The bot has not seen the thread's start."),
+    Rule("late", "draft", lambda case: case.now > case.send_at + 2 * DAY, "It has lain unread for over two days."),
     Rule("unsure", "draft", _unsure, "The bot is not sure enough to answer by itself."),
     Rule("people-first", "delay", lambda case: case.now < case.send_at, "People get the first turn."),
     Rule("sender-cap", "draft", _sender_at_cap, "This sender has had a day's automatic replies."),

@@ -54,23 +54,23 @@ class DatabaseSettings(Section):
 
 
 class WorkerSettings(Section):
-    lease_seconds: float = Field(30, gt=0)
-    poll_seconds: float = Field(0.2, gt=0)
-    retry_seconds: float = Field(30, gt=0)
-    give_up_hours: float = Field(96, gt=0)
+    lease_seconds: float = Field(default=30, gt=0)
+    poll_seconds: float = Field(default=0.2, gt=0)
+    retry_seconds: float = Field(default=30, gt=0)
+    give_up_hours: float = Field(default=96, gt=0)
 
 
 class PolicySettings(Section):
-    per_sender_per_day: int = Field(5, ge=0)
-    per_hour: int = Field(20, ge=0)
+    per_sender_per_day: int = Field(default=5, ge=0)
+    per_hour: int = Field(default=20, ge=0)
 
 
 class VenuePolicy(Section):
     """How freely the bot speaks at one venue: a list, an address or a chat channel."""
 
     mode: Literal["draft", "auto"] = "draft"
-    threshold: float = Field(0.9, ge=0, le=1)
-    delay_minutes: float = Field(0, ge=0)
+    threshold: float = Field(default=0.9, ge=0, le=1)
+    delay_minutes: float = Field(default=0, ge=0)
     send_questions: bool = True
 
 
@@ -83,8 +83,8 @@ class MailingList(MailAddress):
 
 
 class MailSettings(Section):
-    name: str = Field("HTCondor help", pattern=r"^[^\r\n]*$")
-    addresses: tuple[MailAddress, ...] = Field((MailAddress(address="help@localhost"),), min_length=1)
+    name: str = Field(default="HTCondor help", pattern=r"^[^\r\n]*$")
+    addresses: tuple[MailAddress, ...] = Field(default=(MailAddress(address="help@localhost"),), min_length=1)
     lists: tuple[MailingList, ...] = ()
 
     @model_validator(mode="after")
@@ -137,7 +137,7 @@ class ImapSettings(MailServer):
     security: Literal["starttls", "tls", "none"] = "tls"
     port: Port | None = None
     folder: str = "INBOX"
-    poll_seconds: float = Field(30, gt=0)
+    poll_seconds: float = Field(default=30, gt=0)
 
     @model_validator(mode="after")
     def _has_a_login(self) -> Self:

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Collection
+from dataclasses import fields
 from typing import Any
 
 from sqlalchemy import Connection, bindparam, func, select
@@ -14,13 +15,21 @@ from bot.store.tables import arrivals, raw_copies
 _ADD_RAW = raw_copies.insert()
 
 
-def accept(database: Database, channel: str, key: str, raw: bytes, envelope: dict[str, Any] | None = None) -> bool:
+def accept(
+    database: Database,
+    channel: str,
+    key: str,
+    raw: bytes,
+    envelope: dict[str, Any] | None = None,
+    *,
+    received_at: float | None = None,
+) -> bool:
     """Store an arrival durably, so that it may be acknowledged. False if this key has arrived before."""
     now = time.time()
     with database.write(serial=False) as connection:
         arrival_id = connection.scalar(
             insert_if_new(connection, arrivals).returning(arrivals.c.id),
-            {"channel": channel, "key": key, "received_at": now, "due_at": now},
+            {"channel": channel, "key": key, "received_at": min(now, received_at or now), "due_at": now},
         )
         if arrival_id is not None:
             connection.execute(_ADD_RAW, {"arrival_id": arrival_id, "raw": raw, "envelope": envelope or {}})
@@ -28,7 +37,7 @@ def accept(database: Database, channel: str, key: str, raw: bytes, envelope: dic
 
 
 _GET = (
-    select(arrivals.c["id", "channel"], raw_copies.c["envelope", "raw"], arrivals.c["received_at", "attempts"])
+    select(*((raw_copies if field.name in raw_copies.c else arrivals).c[field.name] for field in fields(Arrival)))
     .join_from(arrivals, raw_copies)
     .where(arrivals.c.id == bindparam("id"))
 )

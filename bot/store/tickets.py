@@ -54,7 +54,7 @@ def get_many(connection: Connection, ids: Collection[int]) -> dict[int, Ticket]:
 
 def update(connection: Connection, ticket_id: int, **values: Any) -> None:
     """Set any fields of a Ticket, and the lease's columns."""
-    if drafted := {name: values.pop(name) for name in ("diagnosis", "draft") if name in values}:
+    if drafted := {name: values.pop(name) for name in list(values) if name in drafts.c}:
         connection.execute(_UPDATE_DRAFT, {"ticket": ticket_id, **drafted})
     connection.execute(_UPDATE, {"ticket": ticket_id, "updated_at": time.time(), **values})
 

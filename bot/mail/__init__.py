@@ -1,0 +1,3 @@
+"""The mail channel: SMTP, LMTP and IMAP in, the site's relay out."""
+
+NAME = "mail"

@@ -1,0 +1,149 @@
+"""Takes mail over SMTP and LMTP. A mail is on disk before its sender is told so."""
+
+import asyncio
+import logging
+import socket
+import ssl
+import threading
+from collections.abc import Coroutine
+from functools import partial
+from typing import Any, AnyStr, Self, TypeVar
+
+from aiosmtpd.lmtp import LMTP
+from aiosmtpd.smtp import SMTP, Envelope, Session
+
+from bot.loops import log_failure
+from bot.mail.channel import accept_mail
+from bot.settings import Settings, SettingsError, SmtpSettings
+from bot.store.database import Database
+from knowledge.posts.limits import MAX_MESSAGE_BYTES
+
+log = logging.getLogger(__name__)
+# aiosmtpd logs every command, and on request every line of every mail.
+logging.getLogger("mail.log").setLevel(logging.ERROR)
+
+_MAX_RECIPIENTS = 100
+_BACKLOG = 1024
+T = TypeVar("T")
+
+
+class _Smtp(SMTP):
+    line_length_limit = MAX_MESSAGE_BYTES  # Log lines pass the standard's 1,000 characters.
+
+
+class _Lmtp(LMTP):
+    line_length_limit = MAX_MESSAGE_BYTES
+    _statuses_owed = 1
+
+    async def push(self, status: AnyStr) -> None:
+        """LMTP answers a mail's data once for each recipient, whether it takes the mail or not."""
+        times, self._statuses_owed = self._statuses_owed, 1
+        if isinstance(status, str) and status.startswith("354") and self.envelope:
+            self._statuses_owed = len(self.envelope.rcpt_tos)
+        for _ in range(times):
+            await super().push(status)
+
+
+class _Handler:
+    def __init__(self, settings: Settings, database: Database) -> None:
+        self._addresses = {venue.address for venue in settings.mail.addresses}
+        self._database = database
+
+    async def handle_RCPT(
+        self, server: SMTP, session: Session, envelope: Envelope, address: str, options: list[str]
+    ) -> str:
+        if address.lower() not in self._addresses:
+            return "550 5.1.1 No such address here"
+        if len(envelope.rcpt_tos) >= _MAX_RECIPIENTS:
+            return "452 4.5.3 Too many recipients"
+        envelope.rcpt_tos.append(address.lower())
+        return "250 OK"
+
+    async def handle_DATA(self, server: SMTP, session: Session, envelope: Envelope) -> str:
+        sender = (envelope.mail_from or "").strip("<>").encode(errors="replace").decode()
+        addresses = {"sender": sender, "recipients": envelope.rcpt_tos}
+        try:
+            await asyncio.to_thread(accept_mail, self._database, envelope.original_content or b"", addresses)
+        except Exception as error:
+            # Returned rather than raised, so that aiosmtpd clears the envelope for the next mail.
+            return await self.handle_exception(error)
+        return "250 OK"
+
+    async def handle_exception(self, error: Exception) -> str:
+        log_failure("a mail was not accepted", error)
+        return "451 4.3.0 Cannot store the message now, try again later"
+
+
+class Listener:
+    """A context manager. `ports` has the port of each protocol, which matters where the setting is 0."""
+
+    def __init__(self, settings: Settings, database: Database) -> None:
+        self.ports: dict[str, int] = {}
+        self._settings = settings.smtp
+        self._handler = _Handler(settings, database)
+        self._servers: list[asyncio.Server] = []
+        self._loop = asyncio.new_event_loop()
+        self._thread = threading.Thread(target=self._loop.run_forever, name="mail listener", daemon=True)
+
+    def __enter__(self) -> Self:
+        self._thread.start()
+        try:
+            if self._settings.enabled:
+                self._await(self._listen("smtp", _Smtp, self._settings.port))
+            if self._settings.lmtp_port is not None:
+                self._await(self._listen("lmtp", _Lmtp, self._settings.lmtp_port))
+        except BaseException:
+            self.__exit__()
+            raise
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._await(self._hang_up())
+        self._loop.call_soon_threadsafe(self._loop.stop)
+        self._thread.join()
+        self._loop.close()
+
+    def _await(self, work: Coroutine[Any, Any, T]) -> T:
+        return asyncio.run_coroutine_threadsafe(work, self._loop).result()
+
+    async def _listen(self, name: str, protocol: type[SMTP], port: int) -> None:
+        host = self._settings.host
+        session = partial(
+            protocol,
+            self._handler,
+            hostname=socket.gethostname(),
+            ident="condorbot",
+            data_size_limit=MAX_MESSAGE_BYTES,
+            enable_SMTPUTF8=True,
+            tls_context=_server_tls(self._settings),
+            require_starttls=self._settings.require_tls,
+            loop=self._loop,
+        )
+        try:
+            server = await self._loop.create_server(session, host, port, backlog=_BACKLOG)
+        except OSError as error:
+            raise SettingsError(f"cannot listen for {name.upper()} on {host}:{port}: {error.strerror}") from None
+        self._servers.append(server)
+        self.ports[name] = server.sockets[0].getsockname()[1]
+        log.info("listening for %s on %s:%d", name.upper(), host, self.ports[name])
+
+    async def _hang_up(self) -> None:
+        """A sender that is cut off sends again, and a mail that was stored meanwhile is then recognised."""
+        for server in self._servers:
+            server.close()
+        sessions = asyncio.all_tasks() - {asyncio.current_task()}
+        for session in sessions:
+            session.cancel()
+        await asyncio.gather(*sessions, return_exceptions=True)
+        await self._loop.shutdown_default_executor()
+
+
+def _server_tls(settings: SmtpSettings) -> ssl.SSLContext | None:
+    if not settings.certificate:
+        return None
+    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    try:
+        context.load_cert_chain(settings.certificate, settings.key, password="")
+    except OSError as error:
+        raise SettingsError(f"smtp.certificate and smtp.key are no readable, matching PEM pair: {error}") from None
+    return context

@@ -1,0 +1,85 @@
+"""Starts the parts of the service, and stops them in the reverse order.
+
+A part is a context manager. A new channel goes in `_channels`, what takes in requests in `_start_listeners`, and what
+runs in the background, as a Loop, in `_start_workers`.
+"""
+
+import logging
+import signal
+import sys
+import threading
+from contextlib import ExitStack
+from functools import partial
+from typing import Self
+
+from bot.channels import Channel
+from bot.engines import EngineHolder
+from bot.loops import Loop
+from bot.mail.channel import MailChannel
+from bot.mail.listener import Listener
+from bot.mail.mailbox import fetch_unread
+from bot.settings import Settings
+from bot.store.database import Database, open_database
+from bot.worker import Worker
+
+log = logging.getLogger(__name__)
+
+
+class Service:
+    """A context manager. Without `listen` it only works off what other processes have accepted."""
+
+    database: Database
+
+    def __init__(self, settings: Settings, *, listen: bool = True, engines: EngineHolder | None = None) -> None:
+        self.settings = settings
+        self.engines = engines or EngineHolder(settings.site)
+        self.ports: dict[str, int] = {}
+        self._listen = listen
+
+    def __enter__(self) -> Self:
+        with ExitStack() as parts:
+            self.database = parts.enter_context(open_database(self.settings))
+            # The workers start last, as the model may take a while to build, and also stop last.
+            workers = parts.enter_context(ExitStack())
+            if self._listen:
+                self._start_listeners(parts)
+            log.info("loading the model, which is built if this is its first use")
+            log.info("the catalogue has %d causes", len(self.engines.current.catalogue.causes))
+            self._start_workers(workers)
+            self._parts = parts.pop_all()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._parts.close()
+
+    def _channels(self) -> list[Channel]:
+        return [MailChannel(self.settings)]
+
+    def _start_listeners(self, parts: ExitStack) -> None:
+        self.ports |= parts.enter_context(Listener(self.settings, self.database)).ports
+        imap = self.settings.imap
+        if imap.host:
+            parts.enter_context(Loop("IMAP", partial(fetch_unread, imap, self.database), pause=imap.poll_seconds))
+
+    def _start_workers(self, parts: ExitStack) -> None:
+        if not self.settings.relay.host:
+            log.warning("relay.host is not set, so mail replies will wait in the outbox")
+        for channel in self._channels():
+            for loop in Worker(self.settings, self.database, self.engines, channel).loops():
+                parts.enter_context(loop)
+
+
+def run(service: Service) -> None:
+    """Run until SIGTERM or Ctrl-C."""
+    # A thread that only acknowledges must not wait 5 ms behind a diagnosis at each of its system calls.
+    sys.setswitchinterval(0.0005)
+    stopping = threading.Event()
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, lambda *_: stopping.set())
+    with service:
+        log.info("ready")
+        # A signal that another thread catches does not end an endless wait.
+        while not stopping.wait(0.5):
+            pass
+        log.info("stopping")
+    log.info("stopped")
