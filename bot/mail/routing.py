@@ -82,17 +82,15 @@ def _list_post(headers: Headers) -> str:
 
 
 def _author(headers: Headers, list_address: str) -> Mailbox:
-    """For DMARC a list puts `Alice via List <list@...>` in From, and moves Alice to Reply-To or the end of Cc."""
+    """For DMARC a list puts `Alice via List <list@...>` in From, and moves Alice to the end of Reply-To or Cc."""
     sender = next(iter(headers.mailboxes("from")), _NOBODY)
     if not list_address or sender.key != list_address:
         return sender
-    name = sender.name.rpartition(" via ")[0].strip("'\" ") or sender.name
-    moved = [*headers.mailboxes("x-original-from", "reply-to"), *reversed(headers.mailboxes("cc"))]
-    moved = [mailbox for mailbox in moved if mailbox.key != list_address]
+    name = sender.name.rpartition(" via ")[0].strip("'\" -") or sender.name
+    moved = [box for header in ("x-original-from", "reply-to", "cc") for box in reversed(headers.mailboxes(header))]
+    moved = [box for box in moved if box.key != list_address]
     # The author's own Reply-To and Cc stand in the same headers, so look for the one of that name.
-    named = (
-        box for box in moved if name in (box.name, box.address.partition("@")[0], box.address.replace("@", "--- "))
-    )
+    named = (box for box in moved if name in (box.name, box.address.partition("@")[0]))
     return next(named, moved[0] if moved else Mailbox(name, sender.address))
 
 
