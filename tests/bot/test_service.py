@@ -1,0 +1,62 @@
+"""The commands as an operator runs them."""
+
+import json
+import signal
+
+from tests.desk import Queue, condorbot, service_process
+from tests.mails import TOKEN, mail, send
+from tests.programs import wait_for
+
+
+def serve(tmp_path, **variables):
+    ports = {"CONDORBOT_SMTP_PORT": "0", "CONDORBOT_WORKER_LEASE_SECONDS": "1"}
+    return service_process(tmp_path / "serve.log", "serve", "--data-dir", tmp_path / "data", **ports | variables)
+
+
+def test_a_mail_becomes_a_draft_that_the_command_line_sends(tmp_path, relay, engine):
+    def queue(*arguments, **options):
+        return condorbot("queue", *arguments, "--data-dir", tmp_path / "data", **options)
+
+    variables = {f"CONDORBOT_RELAY_{name.upper()}": str(value) for name, value in relay.settings.items()}
+    with serve(tmp_path, **variables) as process:
+        send(process.ports["smtp"], mail(Subject=f"Held =?utf-8?q?=1B[2J?= {TOKEN}"))
+        ticket = json.loads(wait_for(lambda: queue("list", "--json").stdout, "the ticket"))
+        assert (ticket["id"], ticket["state"], ticket["verdict"]) == (1, "open", "answer")
+        shown = queue("show", 1).stdout
+        assert all(words in shown for words in ("draft-mode", "My job went on hold", "Draft"))
+        assert "\x1b" not in shown
+        assert queue("send", 1).returncode == 0
+        assert relay.wait_for_mails()[0].get_body(["plain"]).get_content().split() == ticket["draft"].split()
+        assert "no draft to send" in queue("send", 1).stderr
+        assert queue("send", 1, "--file", "-", input="Did that help?").returncode == 0
+        assert relay.wait_for_mails(2)[1].get_body(["plain"]).get_content().strip() == "Did that help?"
+        queue("resolve", 1)
+        assert json.loads(queue("show", 1, "--json").stdout)["state"] == "resolved"
+        process.send_signal(signal.SIGTERM)
+        assert process.wait(60) == 0
+    log = (tmp_path / "serve.log").read_text()
+    assert log.endswith("stopped\n")
+    assert not any(words in log for words in ("Traceback", "went on hold", TOKEN))
+
+
+def test_a_worker_finishes_what_a_killed_service_accepted(tmp_path, database, engine):
+    with serve(tmp_path) as process:
+        for number in range(40):
+            send(process.ports["smtp"], mail(Subject=str(number)))
+        process.kill()
+    queue = Queue(database)
+    with service_process(tmp_path / "worker.log", "worker", "--data-dir", tmp_path / "data") as worker:
+        queue.wait_until_idle()
+    assert worker.ports == {}
+    assert sorted(int(ticket.subject) for ticket in queue.tickets() if ticket.draft) == list(range(40))
+
+
+def test_a_wrong_setting_stops_the_start_with_its_name(tmp_path):
+    (tmp_path / "condorbot.toml").write_text("[smtp]\nprot = 25\n")
+    result = condorbot("serve", "--data-dir", tmp_path)
+    assert (result.returncode, result.stderr) == (1, "condorbot: smtp.prot: no such setting\n")
+
+
+def test_an_unknown_ticket_is_an_error_without_a_traceback(tmp_path):
+    result = condorbot("queue", "show", 7, "--data-dir", tmp_path)
+    assert (result.returncode, result.stderr) == (1, "condorbot: There is no ticket 7.\n")
