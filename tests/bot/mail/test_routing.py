@@ -65,7 +65,19 @@ def test_a_reply_threads_and_has_both_forms():
     assert "Größe &lt;b&gt;" in reply.get_body(["html"]).get_content()
 
 
-NAMES = ["From", "To", "Cc", "Reply-To", "Subject", "Message-ID", "References", "In-Reply-To", "List-Post", "Archived-At", "Content-Type"]
+NAMES = [
+    "From",
+    "To",
+    "Cc",
+    "Reply-To",
+    "Subject",
+    "Message-ID",
+    "References",
+    "In-Reply-To",
+    "List-Post",
+    "Archived-At",
+    "Content-Type",
+]
 PIECES = [*'<>@,;:"()\\ \0é\x85\u2028', ALICE, LIST, "mailto:", "%0a", "\r\n ", " via ", "=?", "?="]
 WORDS = ["=?utf-8?q?=0D=0ABcc:_a@b?=", "=?utf-16?b?2AA=?=", "=?unicode_escape?q?\\ud800?=", "=?x?q?=ff?="]
 VALUES = st.lists(st.sampled_from(PIECES + WORDS), max_size=8).map("".join)
