@@ -23,6 +23,8 @@ def dag_cycle(facts: Facts) -> Iterator[Finding]:
             graph.prepare()
         except CycleError as error:
             cycle = error.args[1][:-1]
+            first = cycle.index(min(vertex for vertex in cycle if isinstance(vertex, int))) - 1
+            cycle = cycle[first:] + cycle[:first]
             nodes = [vertex for vertex in cycle if isinstance(vertex, str)]
             shown = [*nodes[:_MOST_NODES_SHOWN], *["..."][: len(nodes) > _MOST_NODES_SHOWN], nodes[0]]
             statements = sorted((vertex for vertex in cycle if isinstance(vertex, int)), reverse=True)

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from classifiers.patterns.finding import Finding, finding
 from knowledge.parsers.daemon_log import Record, parse_record
-from knowledge.parsers.dagman_log import NodeEvent
+from knowledge.parsers.dagman_log import BadEvent, NodeEvent
 from knowledge.parsers.event_log import EXECUTE, SUBMIT, TERMINATED, Event
 from knowledge.parsers.facts import Facts
 from knowledge.parsers.jobs import job_named_in
@@ -20,6 +20,8 @@ _LONGEST_GAP = 3900
 _STARTED_FOR_EACH_JOB = frozenset(
     ("shadow", "starter", "dagman", "gridmanager", "preen", "tool", "submit", "transferer")
 )
+_SIGNS_OF_A_RESTART = ("(pid ", "restarting ", "Started DaemonCore")
+_ONE_MESSAGE = 140
 _ONCE_A_JOB = ("SUBMIT", "JOB_TERMINATED")
 _START = re.compile(r"Starting a (?!PARALLEL|MPI)\w+ universe job|Request to run on .{0,600} was ACCEPTED")
 
@@ -36,28 +38,26 @@ def _reread_by_dagman(facts: Facts) -> Finding | None:
     # One job that runs and ends twice may really have done so.
     if not any(again.name == "SUBMIT" or again.written or again.job != repeats[0][1].job for _, again in repeats):
         return None
-    complaints = {(bad.job, bad.subproc): bad.line for bad in reversed(facts.dagman.bad_events)}
-    fatal = next((bad for bad in facts.dagman.bad_events if "aborting DAG" in bad.line.text), None)
+    complaints = {(bad.job, bad.subproc): bad for bad in reversed(facts.dagman.bad_events)}
     # After a restart DAGMan rereads its log on purpose, and without complaint.
     recovering = "ecovery" in facts.lines.flat or "RECOVERY" in facts.lines.flat
     proven = [
         (first, again)
         for first, again in once_only
-        if (again.line.text != first.line.text and not recovering)
-        or (
-            again.line.number > first.line.number and _objected_later(complaints.get((again.job, again.subproc)), first)
-        )
+        if (again.read != first.read and not recovering) or _objected_later(complaints, first)
     ]
     if not proven:
         return None
+    fatal = next((bad for bad in facts.dagman.bad_events if "aborting DAG" in bad.line.text), None)
     first, again = min(proven, key=lambda pair: (not fatal or pair[1].job != fatal.job, pair[1].job.startswith("0.")))
-    complaint = fatal.line if fatal else complaints.get((again.job, again.subproc))
-    return finding("events-read-twice", filter(None, (complaint, first.line, again.line)), job=again.job)
+    complaint = fatal or complaints.get((again.job, again.subproc))
+    return finding("events-read-twice", (each.line for each in (complaint, first, again) if each), job=again.job)
 
 
-def _objected_later(complaint: Line | None, first: NodeEvent) -> bool:
-    """Whether DAGMan took the event calmly the first time, and objected only later."""
-    return complaint is not None and complaint.number > first.line.number + 2
+def _objected_later(complaints: dict[tuple[str, str], BadEvent], first: NodeEvent) -> bool:
+    """Whether DAGMan took the event calmly the first time. It objects on the very next line."""
+    complaint = complaints.get((first.job, first.subproc))
+    return complaint is not None and complaint.offset > first.offset + len(first.node) + _ONE_MESSAGE
 
 
 def _repeated_runs(events: Sequence[NodeEvent]) -> list[tuple[NodeEvent, NodeEvent]]:
@@ -107,7 +107,7 @@ def job_restarted(facts: Facts) -> Iterator[Finding]:
         if node_event.name == "EXECUTE" and (node_event.written or not facts.dagman.bad_events):
             starts[node_event.job, "dagman"].setdefault(node_event.written or node_event.read, node_event.line)
     for words in ("universe job with", "was ACCEPTED"):
-        for line in facts.lines.lines_with(words):
+        for line in facts.lines.lines_with(words) if facts.lines.flat.count(words) >= _OFTEN else ():
             if (record := parse_record(line)) and _START.match(record.message):
                 starts[record.job or job_named_in(record.message), words].setdefault(record.time, line)
 
@@ -125,7 +125,9 @@ def job_restarted(facts: Facts) -> Iterator[Finding]:
 
 
 def daemon_restarting(facts: Facts) -> Iterator[Finding]:
-    if facts.lines.flat.count("condor_") < _OFTEN and facts.lines.flat.count("(pid ") < _OFTEN:
+    text = facts.lines.flat
+    long_lived_starts = text.count("STARTING UP") - text.count("STARTER) STARTING") - text.count("SHADOW) STARTING")
+    if long_lived_starts < _OFTEN and all(text.count(sign) < _OFTEN for sign in _SIGNS_OF_A_RESTART):
         return
     series: dict[tuple[str, int, str], dict[str, list[Record]]] = defaultdict(lambda: defaultdict(list))
     longest: dict[str, tuple[bool, int, list[Record]]] = {}

@@ -94,5 +94,5 @@ def _macros_in_use(facts: Facts) -> set[str]:
     for file in facts.config_files:
         for knob in file.knobs:
             if knob.name.upper().endswith(("_ATTRS", "_EXPRS", "_LIST", "_NAMES")):
-                used.update(re.findall(r"\w+", knob.value.lower()))
+                used |= set(re.findall(r"\w+", knob.value.lower())) - {knob.name.lower()}
     return used

@@ -7,8 +7,8 @@ from functools import cache, lru_cache
 from knowledge.reference import SettingKind, load_reference
 
 _END = 3
-# From this many letters, a name with two slips is still plainly the same name.
-_LONG = 13
+# From this many letters, a name with two slips is still plainly the same name. Knobs are more alike.
+_LONG = {"submit": 13, "knob": 16}
 _SHORTEST = 4
 
 
@@ -16,13 +16,13 @@ _SHORTEST = 4
 def near_miss(name: str, kind: SettingKind) -> str:
     """Empty if the name is real, or is like none."""
     real, by_end = _index(kind)
-    if name.lower() in real:
+    if name.lower() in real or re.sub(r"\d", "", name.lower()) in real:
         return ""
     letters = _letters(name)
     if len(letters) < _SHORTEST:
         return ""
     candidates = {**by_end.get(letters[:_END] + "-", {}), **by_end.get("-" + letters[-_END:], {})}
-    for slips in range(3 if len(letters) >= _LONG else 2):
+    for slips in range(3 if len(letters) >= _LONG[kind] else 2):
         for other, meant in candidates.items():
             if _within(letters, other, slips) and not _is_variant(letters, other):
                 return meant

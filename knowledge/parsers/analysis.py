@@ -121,7 +121,7 @@ def _stretches(
 
 def _analysis(text: Text, items: list[tuple[int, str, _Item]], limit: int) -> Analysis:
     start, last = items[0][0], items[-1][0]
-    whole = text.flat[max(0, start - 40) : min(limit, last + 400)]
+    whole = text.flat[max(0, start - 40) : min(limit, last + 700)]
     job = ""
     attributes: dict[str, str] = {}
     for offset, name, item in items:

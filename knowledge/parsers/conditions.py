@@ -22,7 +22,7 @@ from knowledge.parsers.text import Text
 from knowledge.posts.line import Line
 
 _STEP = re.compile(
-    r"\[(?<![&|!?:,(] \[)(?<=\s\[)(\d{1,3})\] (\d{1,9}|always|never|now|not now)(?: (\d{1,9})(?= [\w(\[!]))? "
+    r"\[(?<![&|!?,(] \[)(?<=\s\[)(\d{1,3})\] (\d{1,9}|always|never|now|not now)(?: (\d{1,9})(?= [\w(\[!]))? "
 )
 _CONSTANTS = {"always": 1, "now": 1, "never": 0, "not now": 0}
 _COMPOUND = re.compile(
@@ -34,7 +34,7 @@ _AFTER_TABLE = re.compile(
 )
 _EXPRESSION = re.compile(r"[<>=!]=|=[?!]=| [<>] |\b(?i:target|my)\.\w|\w\(| is(?:nt)? undefined|^\w+$")
 _SUGGESTION_ROW = re.compile(
-    r"(?<=\s)(\d\d?) ((?:[(!]|\w+[.(]|\w+(?=\s\d))(?s:.){0,700}?(?:\)|(?<=[\w\"])(?=\s)))\s?(\d{1,9})"
+    r"(?<=\s)(\d\d?) ((?:[(!]|\w+[.(]|\w+(?=\s\d))(?s:.){0,400}?(?:\)|(?<=[\w\"])(?=\s)))\s?(\d{1,9})"
     r"(?:\s(REMOVE|MODIFY\sTO\s(?:\"[^\"\n]{0,200}\"|\S{1,200})))?(?=\n| \d\d? [(!A-Za-z]| Conflicts| WARNING| The )"
 )
 _LONGEST_CONDITION = 1000

@@ -20,7 +20,7 @@ _HEADER = re.compile(
     r"|\((?P<job>\d{1,10}\.\d{1,10}|\?\.\?)\) ?\((?P<shadow>\d{1,10})\): ?){0,8}"
     r"(?:(?P<slot>(?:slot|vm)\d[\d_]{0,12})(?:\[[\d.]{1,20}\])?: ?)?"
 )
-_LIFE_SIGNS = ("STARTING UP", "EXITING WITH", "Started DaemonCore", "The ", "restarting ")
+_LIFE_SIGNS = ("STARTING UP", "EXITING WITH", "Started DaemonCore", "(pid ", "restarting ")
 _LIFE = re.compile(
     r"\*\* \S+ \(CONDOR_(?P<started>\w+)\) STARTING UP"
     r"|\*{4} \S+ \(condor_(?P<exiting>\w+)\) (?:pid \d+ )?EXITING WITH STATUS (?P<own_status>\d+)"
@@ -28,6 +28,7 @@ _LIFE = re.compile(
     r"|The (?P<reaped>\w+) \(pid \d+\) (?:exited with status (?P<status>\d+)|died|was killed)"
     r"|restarting \S{0,300}?condor_(?P<backoff>\w+)\S* in \d+ sec"
 )
+_MOST_LINES_IN_A_RECORD = 100
 _CLEAN_STATUSES = ("0", "99")
 
 
@@ -69,16 +70,27 @@ def parse_daemon_log(lines: Sequence[Line]) -> tuple[Record, ...]:
     return tuple(filter(None, map(parse_record, lines)))
 
 
+def record_holding(lines: Sequence[Line], index: int) -> tuple[int, Record] | None:
+    """The record that a line opens or carries on, with its index."""
+    for earlier in range(index, max(-1, index - _MOST_LINES_IN_A_RECORD), -1):
+        line = lines[earlier]
+        if line.part != lines[index].part:
+            break
+        if record := parse_record(line):
+            return earlier, record
+        if line.starts_record or line.kind != "paste" or line.text[0] in "$%[":
+            break
+    return None
+
+
 def parse_daemon_changes(lines: Sequence[Line]) -> tuple[DaemonChange, ...]:
     """
     >>> [change] = parse_daemon_changes(paste("03/02/21 10:00:01 The SCHEDD (pid 512) died due to signal 11"))
     >>> change.daemon, change.what
     ('schedd', 'died')
     """
-    text = Text.of(lines)
-    candidates = {id(line): line for sign in _LIFE_SIGNS for line in text.lines_with(sign)}
     changes = []
-    for line in sorted(candidates.values(), key=lambda line: (line.part, line.number)):
+    for line in Text.of(lines).lines_with(*_LIFE_SIGNS):
         if (record := parse_record(line)) and (life := _LIFE.match(record.message)):
             what = next(name for name in ("started", "exiting", "spawned", "reaped", "backoff") if life[name])
             daemon = life[what].lower()

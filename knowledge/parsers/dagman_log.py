@@ -14,8 +14,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from knowledge.parsers.daemon_log import parse_record
 from knowledge.parsers.text import Text
+from knowledge.parsers.timestamps import TIMESTAMP
 from knowledge.posts.line import Line
 
 _ID = r"\((-?\d{1,10}\.-?\d{1,10})(\.-?\d{1,10})?\)"
@@ -26,6 +26,7 @@ _BAD_EVENT = re.compile(rf"BAD EVENT: job {_ID}")
 _HOW = r"(?:failed with|died on) ((?:status|signal) -?\d+)"
 _JOB_FAILURE = re.compile(rf"Node (\S{{1,300}}) job proc \S{{1,40}} {_HOW}")
 _SCRIPT_FAILURE = re.compile(rf" Script of (?:[Nn]ode|Job) (\S{{1,300}}) {_HOW}")
+_TIME = re.compile(TIMESTAMP)
 _STATUS = re.compile(r"\(DAG_STATUS_(\w+)\)")
 
 
@@ -39,12 +40,9 @@ class NodeEvent:
     """Tells apart the nodes that run no job, which all share one id."""
     written: str
     """When the event was written to the node log. Old versions leave it out."""
-
-    @property
-    def read(self) -> str:
-        """When DAGMan read it."""
-        record = parse_record(self.line)
-        return record.time if record else ""
+    read: str
+    """When DAGMan read it."""
+    offset: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +50,7 @@ class BadEvent:
     line: Line
     job: str
     subproc: str
+    offset: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,8 +81,22 @@ def parse_dagman_log(lines: Sequence[Line]) -> DagmanLog:
             for found in _SCRIPT_FAILURE.finditer(flat)
         )
     return DagmanLog(
-        tuple([NodeEvent(at(found.start()), *found.groups("")) for found in _EVENT.finditer(flat)]),
-        tuple([BadEvent(at(found.start()), *found.groups("")) for found in _BAD_EVENT.finditer(flat)]),
+        tuple([_node_event(text, found) for found in _EVENT.finditer(flat)]),
+        tuple(
+            [
+                BadEvent(at(found.start()), found[1], found[2] or "", found.start())
+                for found in _BAD_EVENT.finditer(flat)
+            ]
+        ),
         tuple(failures),
         "".join(_STATUS.findall(flat)[-1:]),
     )
+
+
+def _node_event(text: Text, found: re.Match[str]) -> NodeEvent:
+    start = found.start()
+    line = text.line_at(start)
+    # Where lines have run together, the event's own time is the one just before it.
+    read = _TIME.search(text.flat, max(0, start - len("2024-03-02T10:00:01.000 ")), start) or _TIME.match(line.text)
+    name, node, job, subproc, written = found.groups("")
+    return NodeEvent(line, name, node, job, subproc, written, read[0] if read else "", start)

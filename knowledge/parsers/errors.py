@@ -15,29 +15,32 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from knowledge.parsers.text import Text
 from knowledge.posts.line import Line
 
 _STACK_ENTRY = re.compile(r"(?<!\w)([A-Z][A-Z_]{1,24}):(-?\d{1,6}): ?(?=\D)")
 _TOOL_ERROR = re.compile(
-    r"(?:Submitting job\(s\)\.* ?)?(?:ERROR|Error|FATAL|Configuration [Ee]rror)(?::| --| -|(?= \"| [Ll]ine| on [Ll]ine)) ?"
+    r"(?:Submitting job\(s\)\.* ?)?(?:ERROR|Error|FATAL|Configuration [Ee]rror)"
+    r"(?::| --| -|(?= \"| [Ll]ine| on [Ll]ine)) ?"
     r"|-- (?=Failed )|condor_\w{1,30}: (?=[Ee]rror|[Ff]ailed|[Cc]an)|(?=(?:Can't find address"
     r"|Couldn't (?:find|contact)))"
     r"|(?:\w{1,40}\.){0,4}(?P<exception>[A-Z]\w{0,60}(?:Error|Exception)): "
 )
+_HOLD_REASON = re.compile(r"Error from (?:starter|slot|vm\d|\S{1,200}[:@])|Transfer \w+ files failure|HoldReason = ")
 _FILE_LINE = re.compile(r"[Ll]ine (\d{1,9})")
 _ALARM = re.compile(
-    r"\b(?:errors?(?! ?(?:file|=|\[0\.0\]|: ?$|log))|fail(?:ed|ure|s|ing)|denied|refused"
-    r"|can(?:'t|not| not)|could(?:n't| not)|"
-    r"unable to|timed out|exception|fatal|abort(?:ed|ing)|bad event|was held|died|no such file|not found|invalid|"
-    r"segmentation fault|stack dump|out of memory|abnormal termination"
-    r"|errno(?! ?=? ?0\b))\b(?! ?= ?)|\berrno ?= ?[1-9]",
+    r"\b(?:errors?(?! ?(?:file|=|\[0\.0\]|: ?$|log))|fail(?:ed|ure|s|ing)|denied|refused|can(?:'t|not| not)"
+    r"|could(?:n't| not)|unable to|timed out|exception|fatal|abort(?:ed|ing)|bad event|was held|died|no such file"
+    r"|not found|invalid|segmentation fault|stack dump|out of memory|abnormal termination|errno(?! ?=? ?0\b))\b(?! ?=)"
+    r"|\berrno ?= ?[1-9]"
 )
-_ALARM_STEMS = re.compile(
-    r"err|fail|deni|refus|n't|not|unab|timed|exce|fatal|abor|bad |held|died|such|inval|segm|dump|out of|abno"
+# Every alarm holds one of these, which are far quicker to look for.
+_STEMS = (
+    *("err", "fail", "denied", "refused", "n't", "nnot", " not", "unable", "timed", "exception", "fatal", "abort"),
+    *("bad event", "was held", "died", "such file", "invalid", "segment", "dump", "of memory", "abnormal"),
+    "holdreason",
 )
-_NO_ALARM = re.compile(
-    r"\b(?:0|no|without) (?:errors?|fail\w+)|un-ready failed|setting: |^query info|^#|^[+\w.]{1,80} ?="
-)
+_NO_ALARM = re.compile(r"\b(?:0|no|without) (?:error|fail)|un-ready failed|setting: |^#|^[+\w.]{1,80} ?=")
 _LONGEST_READ = 2000
 
 
@@ -89,11 +92,16 @@ def _tool_error(lines: list[Line]) -> ToolError:
     return ToolError(tuple(lines), message, exception, int(place[1]) if place else None, stack)
 
 
-def reports_error(line: Line) -> bool:
-    """Whether a program wrote this line to say that something went wrong. Healthy logs have some too."""
-    if _TOOL_ERROR.match(line.text) or _STACK_ENTRY.match(line.text):
+def find_error_lines(lines: Sequence[Line]) -> tuple[Line, ...]:
+    """The lines in which a program says that something went wrong. Healthy logs have some too."""
+    text = Text.of(lines)
+    # Bytes, because lowering a string can change its length.
+    lowered = text.joined.encode("ascii", "replace").lower()
+    return tuple(filter(_reports_error, text.lines_where(lowered.decode(), _STEMS)))
+
+
+def _reports_error(line: Line) -> bool:
+    if _TOOL_ERROR.match(line.text) or _STACK_ENTRY.match(line.text) or _HOLD_REASON.match(line.text):
         return True
-    if line.kind != "paste":
-        return False
     text = line.text[:_LONGEST_READ].lower()
-    return bool(_ALARM_STEMS.search(text) and _ALARM.search(text) and not _NO_ALARM.search(text))
+    return line.kind == "paste" and bool(_ALARM.search(text)) and not _NO_ALARM.search(text)

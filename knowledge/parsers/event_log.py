@@ -47,6 +47,7 @@ _AFTER_REASON = re.compile(
 )
 _HOST = re.compile(r"host: (\S+)")
 _EXIT = re.compile(r"\((?:return value (-?\d{1,10})|signal (\d{1,10}))\)")
+_BEFORE_A_REASON = ("held.", "aborted.", "by the user.", "released.", "exception!", ":", "failed", "reconnect")
 _MOST_LINES = 60
 _LONGEST_BODY = 8000
 
@@ -134,7 +135,8 @@ def _last_line(text: Text, first: int, limit: int, closed: bool) -> int:
         if line.starts_record or line.part != text[first].part:
             return index - 1
         if not closed and line.kind != "paste" and not _BODY_LINE.match(line.text):
-            awaits_reason = index == first + 1 and text[first].text.endswith(("held.", "exception!", ":", "failed"))
+            awaits_reason = index == first + 1 and text[first].text.endswith(_BEFORE_A_REASON)
+            awaits_reason = awaits_reason and not line.text.endswith("?")
             code_follows = any(later.text.startswith("Code ") for later in text[index : min(limit, index + 4) + 1])
             if not awaits_reason and not code_follows:
                 return index - 1

@@ -7,8 +7,9 @@
 """
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, wraps
+from itertools import chain
 from typing import Any, TypeVar
 
 from knowledge.parsers.analysis import Analysis, parse_analyses
@@ -18,11 +19,11 @@ from knowledge.parsers.config_file import ConfigFile, config_files_in
 from knowledge.parsers.daemon_log import DaemonChange, Record, parse_daemon_changes, parse_daemon_log
 from knowledge.parsers.dag_file import DagFile, parse_dag_files
 from knowledge.parsers.dagman_log import DagmanLog, parse_dagman_log
-from knowledge.parsers.errors import ToolError, parse_tool_errors, reports_error
+from knowledge.parsers.errors import ToolError, find_error_lines, parse_tool_errors
 from knowledge.parsers.event_log import Event, parse_event_log
 from knowledge.parsers.hosts import parse_hosts
-from knowledge.parsers.jobs import assign_jobs, job_named_in, jobs_named_in
-from knowledge.parsers.log_names import EVENT_LOG, log_named_in, name_logs
+from knowledge.parsers.jobs import RecordJobs, job_named_in, jobs_named_in
+from knowledge.parsers.log_names import EVENT_LOG, LogNames, log_named_in
 from knowledge.parsers.platform import parse_platform
 from knowledge.parsers.queue import Queue, parse_queue
 from knowledge.parsers.status import Status, parse_status
@@ -60,6 +61,8 @@ def _parser(empty: Callable[[], Any], *signs: str) -> Callable[[Callable[["Facts
 class Facts:
     def __init__(self, lines: Sequence[Line]) -> None:
         self.lines = Text([line for line in lines if line.kind != "boilerplate"])
+        self._log_names = LogNames(self.lines)
+        self._record_jobs = RecordJobs(self.lines, self._log_names)
 
     @_parser(str)
     def version(self) -> str:
@@ -103,7 +106,7 @@ class Facts:
 
     @_parser(tuple)
     def error_lines(self) -> tuple[Line, ...]:
-        return tuple(filter(reports_error, self.lines))
+        return find_error_lines(self.lines)
 
     @_parser(tuple)
     def blocks(self) -> tuple[Block, ...]:
@@ -131,27 +134,37 @@ class Facts:
 
     @_parser(tuple)
     def timeline(self) -> tuple[Moment, ...]:
-        return build_timeline(self.events, self._named_records, self.job_of)
+        return build_timeline(self.events, self.records, self.log_of, self.job_of)
 
     def log_of(self, line: Line) -> str:
-        """The log or command that the line came from, or "" if that is unknown."""
-        return self._logs.get(id(line)) or log_named_in(line.file)
+        """The log, file or command that the line came from, or "" if that is unknown."""
+        if id(line) in self._event_jobs:
+            return EVENT_LOG
+        index = self.lines.index_of(line)
+        logged = "" if index is None else self._log_names.at(index)
+        return logged or self._sources.get(id(line)) or log_named_in(line.file)
 
     def job_of(self, line: Line) -> str:
         """The job that the line, or its event or record, is about. Failing that, the post's only job, or ""."""
-        return self._jobs.get(id(line)) or job_named_in(line.text) or self._only_job
+        index = self.lines.index_of(line)
+        return (
+            self._event_jobs.get(id(line))
+            or (index is not None and self._record_jobs.at(index))
+            or self._listed_jobs.get(id(line))
+            or job_named_in(line.text)
+            or self._only_job
+        )
 
     def hosts_in(self, line: Line) -> tuple[str, ...]:
         return parse_hosts(line.text)
 
-    @_parser(tuple)
-    def _named_records(self) -> tuple[tuple[Record, str], ...]:
-        return tuple(name_logs(self.lines, self.records)) if self.records else ()
+    @_parser(dict)
+    def _event_jobs(self) -> dict[int, str]:
+        return {id(line): event.job for event in self.events for line in event.lines}
 
     @_parser(dict)
-    def _logs(self) -> dict[int, str]:
-        logs = self._with_continuations({id(record.line): log for record, log in self._named_records})
-        sources = [
+    def _sources(self) -> dict[int, str]:
+        sources: list[tuple[str, Iterable[Line]]] = [
             *(("submit file", [each.line for each in file.commands] + list(file.queues)) for file in self.submit_files),
             *(("configuration", [each.line for each in file.knobs]) for file in self.config_files),
             *(("DAG file", [each.line for each in dag.dependencies]) for dag in self.dag_files),
@@ -160,33 +173,19 @@ class Facts:
             ("condor_q", self.queue.lines),
             *(("condor_q -better-analyze", analysis.lines) for analysis in self.analyses),
         ]
-        pasted = {id(line): name for name, lines in sources for line in lines}
-        return pasted | logs | {id(line): EVENT_LOG for event in self.events for line in event.lines}
+        return {id(line): name for name, lines in sources for line in lines}
 
     @_parser(dict)
-    def _jobs(self) -> dict[int, str]:
-        jobs = self._with_continuations({id(record.line): job for record, job in assign_jobs(self._named_records)})
-        jobs |= {id(row.line): row.job for row in self.queue.jobs}
-        for about in (self.ads, self.analyses, self.events):
-            jobs |= {id(line): each.job for each in about if each.job for line in each.lines}
+    def _listed_jobs(self) -> dict[int, str]:
+        jobs = {id(row.line): row.job for row in self.queue.jobs}
+        for about in (self.ads, self.analyses):
+            for each in about:
+                jobs |= dict.fromkeys(map(id, each.lines), each.job)
         return jobs
 
     @_parser(str)
     def _only_job(self) -> str:
-        jobs = set(self._jobs.values()) - {""}
-        if len(jobs) < 2:
-            jobs |= jobs_named_in(self.lines.flat) | {event.job for event in self.events}
-        return jobs.pop() if len(jobs) == 1 else ""
-
-    def _with_continuations(self, by_record: dict[int, str]) -> dict[int, str]:
-        """Extends what is known of each record to the pasted lines that carry on from it."""
-        by_line = {}
-        current, part = "", 0
-        for line in self.lines if by_record else ():
-            carries_on = (
-                line.kind == "paste" and not line.starts_record and line.part == part and line.text[0] not in "$%["
-            )
-            current, part = by_record.get(id(line), current if carries_on else ""), line.part
-            if current:
-                by_line[id(line)] = current
-        return by_line
+        listed = chain((event.job for event in self.events), self._listed_jobs.values())
+        jobs = filter(None, chain(listed, jobs_named_in(self.lines.flat)))
+        first = next(jobs, "")
+        return first if all(job == first for job in jobs) else ""

@@ -3,16 +3,18 @@
 >>> lines = paste('''
 ... From the startd log:
 ... 1/31 11:27:13 DaemonCore: Command received via TCP
+...
 ... And elsewhere:
 ... 1/31 11:27:14 (28.3) (29653): Request to run on slot1@node7 was ACCEPTED''')
->>> [name for _, name in name_logs(lines, parse_daemon_log(lines))]
-['StartLog', 'ShadowLog']
+>>> LogNames(lines).at(1), LogNames(lines).at(3)
+('StartLog', 'ShadowLog')
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
-from knowledge.parsers.daemon_log import Record
+from knowledge.parsers.daemon_log import Record, record_holding
+from knowledge.parsers.neighbours import Neighbours
 from knowledge.posts.line import Line
 
 EVENT_LOG = "job event log"
@@ -66,38 +68,30 @@ def log_named_in(text: str) -> str:
     return _LOGS["".join(names[-1])] if names else ""
 
 
-def name_logs(lines: Sequence[Line], records: Sequence[Record]) -> Iterator[tuple[Record, str]]:
-    for heading, run in _runs(lines, records):
-        if named := log_named_in(run[0].line.file):
-            yield from ((record, named) for record in run)
-            continue
-        clues = [_clue(record) for record in run]
-        current = next(filter(None, clues), heading)
-        for record, clue in zip(run, clues, strict=True):
-            current = clue or current
-            yield record, current
+class LogNames:
+    def __init__(self, lines: Sequence[Line]) -> None:
+        self._lines = lines
+        self._earlier = Neighbours(lines, -1, _clue_or_heading)
+        self._later = Neighbours(lines, 1, _clue_before_prose)
+
+    def at(self, index: int) -> str:
+        """The log of the record that holds this line. Empty if there is none, or nothing near it tells."""
+        if not (holding := record_holding(self._lines, index)):
+            return ""
+        index, record = holding
+        own = log_named_in(record.line.file) or _clue(record)
+        return own or self._earlier.nearest(index) or self._later.nearest(index)
 
 
-def _runs(lines: Sequence[Line], records: Sequence[Record]) -> Iterator[tuple[str, list[Record]]]:
-    """Records with no prose between them, and the log that the prose before them names."""
-    by_line = {id(record.line): record for record in records}
-    run: list[Record] = []
-    between: list[Line] = []
-    heading = ""
-    for line in lines:
-        if not (record := by_line.get(id(line))):
-            between.append(line)
-            continue
-        named = log_named_in(" ".join(each.text[-200:] for each in between[-2:])) if between else ""
-        moved = not run or (line.part, line.file) != (run[-1].line.part, run[-1].line.file)
-        if moved or named or any(each.kind == "prose" for each in between):
-            if run:
-                yield heading, run
-            heading, run = named, []
-        run.append(record)
-        between = []
-    if run:
-        yield heading, run
+def _clue_or_heading(line: Line, record: Record | None) -> str | None:
+    if record:
+        return _clue(record) or None
+    return log_named_in(line.text[-200:]) or ("" if line.kind == "prose" else None)
+
+
+def _clue_before_prose(line: Line, record: Record | None) -> str | None:
+    told = _clue_or_heading(line, record)
+    return told if record or told is None else ""
 
 
 def _clue(record: Record) -> str:

@@ -1,7 +1,6 @@
 """The output of condor_q: a row a job, `-hold`, batches, and the totals.
 
 >>> queue = parse_queue(paste('''
-...  ID      OWNER   SUBMITTED     RUN_TIME ST PRI SIZE CMD
 ...  41.0    ana     3/2  10:01   0+00:00:00 I  0    0.0 sim
 ...  ID      OWNER   HELD_SINCE  HOLD_REASON
 ...  42.3    ana     3/2  10:07 via condor_hold (by user ana)
@@ -67,14 +66,18 @@ def parse_queue(lines: Sequence[Line]) -> Queue:
     own, jobs, batches = [], [], []
     totals: dict[str, int] = {}
     for line in lines:
-        if row := _JOB_ROW.match(line.text):
+        text = line.text
+        # The totals can look like the wrapped end of the last row.
+        if summed := " jobs; " in text and _TOTALS.search(text):
+            states = {state: int(count) for count, state in _TOTAL.findall(text, summed.start())}
+            totals = totals or {"jobs": int(summed[1])} | states
+            text = text[: summed.start()].rstrip()
+        if row := _JOB_ROW.match(text):
             jobs.append(QueuedJob(line, row[1], row[2], row[3] or "H", "" if row[3] else row[4]))
-        elif not line.starts_record and "/" in line.text and (row := _BATCH_ROW.match(line.text)):
+        elif not line.starts_record and "/" in text and (row := _BATCH_ROW.match(text)):
             done, running, idle, held, total = (int(count.replace("_", "0")) for count in row.groups("0")[2:7])
             batches.append(Batch(line, row[1], row[2], done, running, idle, held, total, row[8]))
-        elif row := _TOTALS.match(line.text):
-            totals = totals or {"jobs": int(row[1])} | {state: int(count) for count, state in _TOTAL.findall(line.text)}
-        elif not _HEADING.match(line.text):
+        elif not (summed or _HEADING.match(text)):
             continue
         own.append(line)
     return Queue(tuple(own), tuple(jobs), tuple(batches), totals)

@@ -1,7 +1,7 @@
 """Lines joined into one string, since one search over it is far quicker than one a line."""
 
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import accumulate
 
@@ -36,12 +36,26 @@ class Text(list[Line]):
     def line_at(self, offset: int) -> Line:
         return self[self.index_at(offset)]
 
+    @cached_property
+    def _indexes(self) -> dict[int, int]:
+        return dict(zip(map(id, self), range(len(self)), strict=True))
+
+    def index_of(self, line: Line) -> int | None:
+        return self._indexes.get(id(line))
+
     def end_of(self, index: int) -> int:
         return self._starts[index + 1]
 
-    def lines_with(self, words: str) -> Iterator[Line]:
-        offset = self.joined.find(words)
-        while offset >= 0:
-            index = self.index_at(offset)
-            yield self[index]
-            offset = self.joined.find(words, self.end_of(index))
+    def lines_with(self, *phrases: str) -> list[Line]:
+        """The lines that hold any of the phrases, in order."""
+        return self.lines_where(self.joined, phrases)
+
+    def lines_where(self, form: str, phrases: Sequence[str]) -> list[Line]:
+        """Likewise in another form of the joined text, such as its lower case."""
+        indexes = set()
+        for phrase in phrases:
+            offset = form.find(phrase)
+            while offset >= 0:
+                indexes.add(index := self.index_at(offset))
+                offset = form.find(phrase, self.end_of(index))
+        return [self[index] for index in sorted(indexes)]

@@ -72,14 +72,18 @@ class Moment:
 
 
 def build_timeline(
-    events: Sequence[Event], records: Iterable[tuple[Record, str]], job_of: Callable[[Line], str]
+    events: Sequence[Event], records: Iterable[Record], log_of: Callable[[Line], str], job_of: Callable[[Line], str]
 ) -> tuple[Moment, ...]:
     moments = []
-    for record, log in records:
+    for record in records:
         if (found := _MILESTONE.match(record.message)) and (job := job_of(record.line)):
             name = found.lastgroup or ""
             values = found.groups()[_MILESTONE.groupindex[name] :]
-            moments.append(Moment(record.time, log, job, _MILESTONES[int(name[1:])][1].format(*values), record.line))
+            moments.append(
+                Moment(
+                    record.time, log_of(record.line), job, _MILESTONES[int(name[1:])][1].format(*values), record.line
+                )
+            )
     moments += (
         Moment(event.time, EVENT_LOG, event.job, _outcome(event), event.line)
         for event in events

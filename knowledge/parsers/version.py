@@ -33,6 +33,11 @@ _OTHER_PRODUCT = re.compile(
     r"pegasus|pelican|globus|slurm|vmware|postgres|mysql|mathematica|ansys|root|perl|php|job"
     r"|cluster id)(?:linux|sql)?\b"
 )
+_AFTER_JOB_WORDS = re.compile(r"condor (?:is running|runs|cluster) $")
+_MAJOR_ONLY = re.compile(
+    r"(?:ondor|ONDOR) (?:version |v)?(?:([6-9]|10|2[3-9])\.[xX]\b"
+    r"|(9|10|2[3-9])(?=[.,)] | (?:LTS|on|and|with|now|pool)\b))"
+)
 _UNIT = re.compile(r" ?(?:[kmgt]i?b?|%|x|sec\w*|min\w*|hours?|days?|cores?|cpus?)(?!\w)")
 _CONTEXT = 48
 
@@ -52,6 +57,8 @@ def parse_version(lines: Sequence[Line]) -> str:
         version = number[2] or number[1]
         if _UNIT.match(after):
             continue
+        if _AFTER_JOB_WORDS.search(before) and version.count(".") == 1:
+            continue
         if _AFTER_CONDOR.search(before) or (_BEFORE_CONDOR.match(after) and not _names_another_product(before[-12:])):
             return version
         # Two numbers after a mere verb are as likely a job's id.
@@ -63,7 +70,8 @@ def parse_version(lines: Sequence[Line]) -> str:
             and not _OTHER_PRODUCT.match(after, 1)
         ):
             likely = version
-    return likely
+    major = None if likely else _MAJOR_ONLY.search(words + " ")
+    return major[1] or major[2] if major else likely
 
 
 def _names_another_product(before: str) -> bool:
