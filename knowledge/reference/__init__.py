@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Literal
 from urllib.parse import quote, unquote
 
-from knowledge.reference.templates import template_pattern
+from knowledge.reference.templates import BLANK, template_pattern
 
 MANUAL_URL = "https://htcondor.readthedocs.io/en/latest/"
 DATA = Path(__file__).parent / "data"
@@ -86,19 +86,22 @@ class Reference:
             row = self._rows["knob"].get(bare.lower()) if kind == "knob" else None
             if row:
                 return _setting(name.upper(), kind, row)
-        patterns, rows = self._templates[kind]
-        if match := patterns.fullmatch(bare if kind == "knob" else name):
-            return _setting(name.upper() if kind == "knob" else name.lower(), kind, rows[(match.lastindex or 1) - 1])
+        wanted = (bare if kind == "knob" else name).lower()
+        for words, row in self._templates[kind]:
+            if words in wanted and re.fullmatch(template_pattern(row[0]), wanted, re.IGNORECASE):
+                return _setting(name.upper() if kind == "knob" else name.lower(), kind, row)
         return None
 
     @cached_property
-    def _templates(self) -> dict[SettingKind, tuple[re.Pattern[str], list[list[str]]]]:
-        templates = {}
-        for kind, table in self._rows.items():
-            rows = sorted((row for row in table.values() if _is_template(row[0])), key=_most_specific_first)
-            either = "|".join(f"({template_pattern(row[0])})" for row in rows)
-            templates[kind] = re.compile(either or "(?!)", re.IGNORECASE), rows
-        return templates
+    def _templates(self) -> dict[SettingKind, list[tuple[str, list[str]]]]:
+        """Each with its longest fixed piece, which spares compiling those that cannot fit."""
+        return {
+            kind: [
+                (max(BLANK.split(row[0])[::2], key=len).lower(), row)
+                for row in sorted((row for row in table.values() if _is_template(row[0])), key=_most_specific_first)
+            ]
+            for kind, table in self._rows.items()
+        }
 
     @cached_property
     def _rows(self) -> dict[SettingKind, dict[str, list[str]]]:

@@ -1,6 +1,7 @@
 """Names with a blank to fill in, such as <SUBSYS>_DEBUG and SEC_*_ENCRYPTION."""
 
 import re
+from functools import cache
 
 ACCESS_LEVELS = (
     *("DEFAULT", "CLIENT", "READ", "WRITE", "ADMINISTRATOR", "CONFIG", "OWNER", "DAEMON", "NEGOTIATOR"),
@@ -23,6 +24,7 @@ _BLANKS = {
 BLANK = re.compile(r"(<[^>]*>|\*)")
 
 
+@cache
 def template_pattern(template: str) -> str:
     """A regular expression, without capturing groups, for the names that fit a template."""
     return "".join(
