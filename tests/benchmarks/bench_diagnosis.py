@@ -37,7 +37,7 @@ def varied_posts(count, seed):
     logs = (samples.daemon_log, samples.dagman_log, samples.event_log)
     return [
         f"{thread.text}\n\n{chance.choice(logs)(chance.randrange(2000, 10_000) - len(thread.text), chance.random())}"
-        for thread in chance.sample([thread for thread in bundled_threads() if thread.held_out], count)
+        for thread in chance.sample(bundled_threads(), count)
     ]
 
 
