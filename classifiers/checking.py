@@ -12,7 +12,7 @@ from knowledge.catalogue.cause import PLACEHOLDER, HarmlessLine, fill
 from knowledge.catalogue.loading import read_cause, read_harmless
 from knowledge.matching import PatternFilter, compile_pattern
 from knowledge.reference import MANUAL_URL, load_reference
-from knowledge.threads import OTHER, UNCLEAR, Thread, read_threads
+from knowledge.threads import OTHER, UNCLEAR, UNKNOWN, Thread, read_threads
 
 MAX_EXPLANATION_WORDS = 100
 
@@ -65,12 +65,10 @@ class Checker:
 
     def thread(self, thread: Thread) -> Iterator[str]:
         topic = thread.cause.removeprefix(UNCLEAR) if thread.cause.startswith(UNCLEAR) else None
-        if (
-            thread.cause != OTHER
-            and topic not in self._catalogue.questions
-            and thread.cause not in self._catalogue.causes
-        ):
-            yield f"cause: there is no {thread.cause}"
+        names_cause = thread.cause not in (OTHER, UNKNOWN) and topic not in self._catalogue.questions
+        for cause in (thread.cause, *thread.also) if names_cause else thread.also:
+            if cause not in self._catalogue.causes:
+                yield f"cause: there is no {cause}"
         if re.search(r"github\.com/.*/(?:issues|pull)/\d*[13579]\b", thread.url):
             yield f"url: {thread.url} has an odd number, and those are reserved for evaluation"
 

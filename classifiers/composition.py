@@ -28,7 +28,8 @@ class Composer:
         self._by_words = {words.lower(): failure for failure in parts.failures for words in failure.words}
 
     def compose(self, study: Study, harmless: set[int]) -> Suspect | None:
-        lines = [line for line in study.facts.error_lines if id(line) not in harmless][:_MAX_LINES_READ]
+        quoting = [line for line in study.lines if line.kind == "prose" and "errno" in line.text]
+        lines = [line for line in (*study.facts.error_lines, *quoting) if id(line) not in harmless][:_MAX_LINES_READ]
         for line, operation, failure in (*self._from_messages(study, lines), *self._from_hold_codes(study)):
             if failure.family in operation.families:
                 return self._suspect(study, line, operation, failure)

@@ -86,8 +86,12 @@ class SignatureIndex:
             if pattern in self._harmless
             for match in matches
         ]
+        routine = {id(line) for _, line in harmless}
         suspects: dict[str, Suspect] = {}
         for cause, hit in (*self._text_hits(study, found), *self._finding_hits(study)):
+            # A hint needs the rest of the post to decide, and of a harmless line it has been decided.
+            if hit.signature.strength == "hint" and all(id(place[0]) in routine for place in hit.places):
+                continue
             if cause.applies(study.facts.version, study.facts.platform):
                 suspects.setdefault(cause.id, Suspect(cause)).hits.append(hit)
         for suspect in suspects.values():

@@ -15,12 +15,12 @@ from classifiers.study import Study
 from classifiers.terms import pasted_text, spelt, terms_of, told_text
 from knowledge.catalogue import Catalogue, Cause
 from knowledge.catalogue.cause import fill
-from knowledge.threads import Thread
+from knowledge.threads import UNKNOWN, Thread
 
 Progress = Callable[[float], None]
 """Is told the share of the work that is done."""
 
-Example = tuple[Study, str]
+Example = tuple[Study, Thread]
 
 _RIDGE_PENALTY = 0.5
 _PRIOR_STRENGTH = 0.3
@@ -30,7 +30,7 @@ def train(catalogue: Catalogue, threads: Sequence[Thread], progress: Progress = 
     described = [Thread(cause.id, text) for cause in catalogue.causes.values() for text in _own_words(cause)]
     examples: dict[bool, list[Example]] = {False: [], True: []}
     for thread in (*described, *threads):
-        examples[thread.held_out].append((Study.of_text(thread.text), thread.cause))
+        examples[thread.held_out].append((Study.of_text(thread.text), thread))
     progress(0.1)
     blind = fit_classifier(examples[False])
     progress(0.45)
@@ -48,7 +48,7 @@ def _own_words(cause: Cause) -> list[str]:
 
 
 def fit_classifier(examples: Sequence[Example]) -> Model:
-    studies, causes = zip(*examples, strict=True)
+    studies, causes = zip(*((study, each.cause) for study, each in examples if each.cause != UNKNOWN), strict=True)
     tfidf = TfidfVectorizer(analyzer=_spelt_terms, min_df=2, dtype=np.float32).fit(studies)
     vocabulary = Vocabulary(tfidf.get_feature_names_out().tolist(), tfidf.idf_)
     columns, weights = zip(*map(vocabulary.of_post, studies), strict=True)
@@ -69,8 +69,8 @@ def _spelt_terms(study: Study) -> list[str]:
 def calibrate(ranker: Ranker, model: Model, held_out: Sequence[Example]) -> list[float]:
     """Logistic regression that shrinks towards the prior, which scikit-learn's, shrinking towards zero, cannot do."""
     judged = [
-        (candidate.features, candidate.suspect.cause.id == cause)
-        for study, cause in held_out
+        (candidate.features, candidate.suspect.cause.id in (thread.cause, *thread.also))
+        for study, thread in held_out
         for candidate in ranker.rank(study, model).candidates
         if not candidate.suspect.composed  # no thread is labelled with one
     ]

@@ -10,17 +10,20 @@ from knowledge.catalogue.files import read_toml, toml_files
 THREADS = Path(__file__).parent
 OTHER = "other"
 UNCLEAR = "unclear/"
+UNKNOWN = "unknown"
 
 
 @dataclass(frozen=True, slots=True)
 class Thread:
     cause: str
-    """A cause's id, `other`, or `unclear/<topic>`."""
+    """A cause's id, `other`, `unclear/<topic>`, or `unknown` for a cause that the catalogue lacks."""
     text: str
     held_out: bool = False
     """From another source than the training text, so that confidence can be calibrated on it."""
     url: str = ""
     title: str = ""
+    also: tuple[str, ...] = ()
+    """Other causes that would be a right answer."""
 
 
 class _Entry(Record, frozen=True, kw_only=True):
@@ -28,6 +31,7 @@ class _Entry(Record, frozen=True, kw_only=True):
     texts: tuple[Text, ...]
     url: str = ""
     title: str = ""
+    also: tuple[str, ...] = ()
 
 
 class _File(Record, frozen=True, kw_only=True):
@@ -44,7 +48,9 @@ def read_threads(path: Path) -> list[Thread]:
     file = read_toml(path, _File)
     held_out = file.held_out or file.origin != "model-written"
     return [
-        Thread(entry.cause, text, held_out, entry.url, entry.title) for entry in file.threads for text in entry.texts
+        Thread(entry.cause, text, held_out, entry.url, entry.title, entry.also)
+        for entry in file.threads
+        for text in entry.texts
     ]
 
 

@@ -23,7 +23,9 @@ def quoted(text):
 
 
 def wrapped(text):
-    return "\n".join(textwrap.fill(line, 72, break_long_words=False, break_on_hyphens=False) for line in text.split("\n"))
+    return "\n".join(
+        textwrap.fill(line, 72, break_long_words=False, break_on_hyphens=False) for line in text.split("\n")
+    )
 
 
 def double_spaced(text):

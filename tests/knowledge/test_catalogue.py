@@ -43,7 +43,9 @@ def test_causes_are_distinct(catalogue):
 
 
 def test_composed_answers_link_to_real_pages(catalogue):
-    assert [each.link.url for each in catalogue.composition.operations if not load_reference().has_link(each.link.url)] == []
+    assert [
+        each.link.url for each in catalogue.composition.operations if not load_reference().has_link(each.link.url)
+    ] == []
 
 
 @pytest.mark.parametrize(
