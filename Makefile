@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench install
+.PHONY: demo test lint bench install docs
 
 install: .venv/installed
 
@@ -25,3 +25,6 @@ lint: install
 bench: install
 	$(BIN)/pip install --quiet --disable-pip-version-check --no-deps drain3 jsonpickle cachetools
 	$(BIN)/python -m tests.benchmarks
+
+docs: install
+	$(BIN)/python -m knowledge.catalogue.page > docs/catalogue.md

@@ -17,6 +17,7 @@ from classifiers.study import Study
 from knowledge.catalogue import Catalogue, load_catalogue
 from knowledge.catalogue.cause import fill
 from knowledge.matching import PatternFilter
+from knowledge.posts.line import Line
 from knowledge.posts.post import Part, Post
 from knowledge.posts.reader import Reader
 from knowledge.posts.sieve import Sieve, read_chunks
@@ -107,18 +108,23 @@ class Engine:
         return [choice, *(each for each in listed if each.suspect.cause.id != chosen)]
 
     def _places(self, study: Study, candidate: Candidate, ranking: Ranking) -> list[Place]:
-        if candidate.suspect.hits:
-            return places_of(candidate.suspect, ranking)
-        # No signature matched, so cite the error lines that the classifier links to this cause.
-        label = candidate.suspect.cause.id
-        if candidate.confidence < _WORTH_ASKING_ABOUT or label not in self.model.labels:
-            return []
-        column = self.model.labels.index(label)
+        suspect = candidate.suspect
+        places = places_of(suspect, ranking)
+        column = self.model.columns.get(suspect.cause.id)
+        if (
+            column is None
+            or candidate.confidence < _WORTH_ASKING_ABOUT
+            or (places and suspect.cause.kind == "fault" and suspect.firm)
+        ):
+            return places
+        # No signature shows the fault itself, so add the lines that the classifier links to this cause.
+        lines = [place[0] for place in self._unexplained(study, ranking)] or _quoting_output(study)
         scored = [
-            (float(self.model.scores(self.model.vocabulary.of_text(place[0].text))[column]), place)
-            for place in self._unexplained(study, ranking)[:_MAX_LINES_SCORED]
+            (float(self.model.scores(self.model.vocabulary.of_text(line.text))[column]), line)
+            for line in lines[:_MAX_LINES_SCORED]
         ]
-        return [place for score, place in sorted(scored, key=lambda each: -each[0])[:3] if score > 0.01]
+        linked = [(line,) for score, line in sorted(scored, key=lambda each: -each[0])[:2] if score > 0.01]
+        return places[:2] + linked + places[2:]
 
     def _unexplained(self, study: Study, ranking: Ranking) -> list[Place]:
         firm_hits = (hit for each in ranking.candidates if each.suspect.firm for hit in each.suspect.hits)
@@ -130,3 +136,8 @@ class Engine:
         if top and top.confidence >= _WORTH_ASKING_ABOUT and top.suspect.cause.question:
             return (fill(top.suspect.cause.question, values_of(study, top.suspect)),)
         return (self.catalogue.questions.get(ranking.topic) or self.catalogue.questions["general"],)
+
+
+def _quoting_output(study: Study) -> list[Line]:
+    """Pasted lines that are no log records, such as a submit file's, and sentences that quote a message."""
+    return [line for line in study.lines if not line.starts_record and (line.kind == "paste" or '"' in line.text)]

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -53,6 +54,10 @@ class Model:
     """A row for each term and a column for each label, so that a post reads only its own terms' rows."""
     calibration: Sequence[float]
     """The weights that turn a candidate's features into a probability."""
+
+    @cached_property
+    def columns(self) -> dict[str, int]:
+        return {label: column for column, label in enumerate(self.labels)}
 
     def scores(self, vector: Vector) -> Floats:
         columns, weights = vector

@@ -9,7 +9,9 @@ from typing import Literal, NamedTuple, get_args
 import numpy as np
 
 from classifiers.composition import Composer
-from classifiers.model import Floats, Model
+from classifiers.model import Model
+from classifiers.opinion import Opinion
+from classifiers.relevance import Subject, subject_of
 from classifiers.signatures import STRENGTHS, SignatureIndex, Suspect, cue_fires
 from classifiers.study import Study
 from knowledge.catalogue import Catalogue
@@ -20,16 +22,9 @@ from knowledge.threads import OTHER, UNCLEAR
 Source = Literal["signature", "pattern", "composition", "classifier"]
 ALL_SOURCES: frozenset[Source] = frozenset(get_args(Source))
 
-_CLASSIFIER_CANDIDATES = 3
-_HTCONDOR_WORDS = (
-    r"condor|schedd|startd\b|dagman|classad|(?:Shadow|Starter|Start|Sched|Master|Negotiator|Collector|Proc)Log\b"
-    r"|\bprocd\b|submit (?:description|file)|transfer_(?:in|out)put|request_(?:memory|cpus|disk|gpus)|\bslot\d[\d_]*@"
-    r"|hold ?reason|(?:vanilla|docker|container|parallel|grid) universe|\b0\d\d \(\d+\.\d+\.\d+\)|\bospool\b|glidein"
-)
-_OTHER_SYSTEMS = (
-    r"\b(?:slurm\w*|sbatch|srun|squeue|qsub|qstat|bsub|bjobs|pbs|torque|lsf|sge|grid ?engine|kubectl|kubernetes|k8s"
-    r"|airflow|spark|yarn|hadoop|jenkins|github actions|gitlab)\b"
-)
+_CLASSIFIER_CANDIDATES = 5
+_CLEAR_LEAD = 0.1
+_SUCCESS = r"\(condor_DAGMAN\)(?: pid \d+)? EXITING WITH STATUS 0"
 
 
 class Features(NamedTuple):
@@ -57,6 +52,8 @@ class Features(NamedTuple):
     message_missing: float = 0
     """The post has error lines, and none is one that this cause is known by."""
     off_topic: float = 0
+    ended_well: float = 0
+    """It is a bare log of a DAG that succeeded."""
 
 
 PRIOR = Features(
@@ -78,6 +75,7 @@ PRIOR = Features(
     signed_lead=2,
     message_missing=-0.6,
     off_topic=-1.5,
+    ended_well=-6,
 )
 """The weights that `sure`, `likely` and `hint` imply. Calibration corrects them from held-out threads."""
 
@@ -101,37 +99,45 @@ class Ranking:
 class Ranker:
     def __init__(self, catalogue: Catalogue) -> None:
         self._causes = catalogue.causes
+        self._topics = [UNCLEAR + topic for topic in catalogue.questions]
         self.signatures = SignatureIndex(catalogue)
         self._composer = Composer(catalogue.composition)
 
     def rank(self, study: Study, model: Model, sources: Collection[Source] = ALL_SOURCES) -> Ranking:
         matches = self.signatures.match(study)
         suspects = [suspect for suspect in matches.suspects if source_of(suspect) in sources]
-        if "composition" in sources and not any(each.firm and each.cause.kind == "fault" for each in suspects):
+        if "composition" in sources and not any(each.firm and each.cause.kind != "symptom" for each in suspects):
             composed = self._composer.compose(study, {id(line) for _, line in matches.harmless})
             suspects += [composed] if composed else []
         scores = model.scores(model.vocabulary.of_post(study))
-        opinion = _Opinion(model, scores if "classifier" in sources else np.zeros_like(scores))
-        if "classifier" in sources:
+        opinion = Opinion(model, scores if "classifier" in sources else np.zeros_like(scores))
+        has_words = any(line.kind == "prose" for line in study.lines)
+        routine = {id(line) for _, line in matches.harmless}
+        has_errors = any(id(line) not in routine for line in study.facts.error_lines)
+        # A bare log with no error in it resembles some thread or other, and that means nothing.
+        if has_words or has_errors:
             suspects += self._suggested(study, opinion, {suspect.cause.id for suspect in suspects})
 
-        names_htcondor = bool(study.passages.first_match(_HTCONDOR_WORDS))
-        foreign = not names_htcondor and bool(study.passages.first_match(_OTHER_SYSTEMS))
-        seems_other = opinion.best[0] == OTHER
+        subject = subject_of(study)
+        setting = Features(
+            message_missing=has_errors,
+            off_topic=opinion.best[0] == OTHER and subject is not Subject.HTCONDOR,
+            ended_well=not has_words and bool(study.passages.first_match(_SUCCESS)),
+        )
         candidates = []
         for suspect in suspects:
-            features = _features(study, suspect, suspects, opinion, off_topic=seems_other and not names_htcondor)
+            features = _features(study, suspect, suspects, opinion, setting)
             candidates.append(Candidate(suspect, features, probability(features, model.calibration)))
         candidates.sort(key=lambda each: (bool(each.suspect.outranked_by), -each.confidence))
-        shows_error = names_htcondor and bool(study.facts.error_lines)
+        shows_fault = any(each.firm for each in suspects) or (has_errors and subject is Subject.HTCONDOR)
         return Ranking(
             candidates,
             matches.harmless,
-            off_topic=foreign or (seems_other and not shows_error and not any(each.firm for each in suspects)),
-            topic=opinion.topic(),
+            off_topic=subject is Subject.OTHER_SYSTEM or (not shows_fault and _is_chatter(study, subject, opinion)),
+            topic=max(self._topics, key=opinion.score).removeprefix(UNCLEAR),
         )
 
-    def _suggested(self, study: Study, opinion: "_Opinion", known: set[str]) -> list[Suspect]:
+    def _suggested(self, study: Study, opinion: Opinion, known: set[str]) -> list[Suspect]:
         causes = [self._causes[label] for label in opinion.best if label in self._causes and opinion.score(label) > 0]
         return [
             Suspect(cause)
@@ -140,22 +146,11 @@ class Ranker:
         ]
 
 
-class _Opinion:
-    """The classifier's scores for one post."""
-
-    def __init__(self, model: Model, scores: Floats) -> None:
-        self._scores = dict(zip(model.labels, scores.tolist(), strict=True))
-        self.best = [model.labels[index] for index in np.argsort(-scores)[: 2 * _CLASSIFIER_CANDIDATES]]
-
-    def score(self, label: str) -> float:
-        return self._scores.get(label, 0.0)
-
-    def lead(self, label: str) -> float:
-        return self.score(label) - self.score(self.best[label == self.best[0]])
-
-    def topic(self) -> str:
-        topics = [label for label in self._scores if label.startswith(UNCLEAR)]
-        return max(topics, key=self.score, default="").removeprefix(UNCLEAR)
+def _is_chatter(study: Study, subject: Subject, opinion: Opinion) -> bool:
+    if opinion.best[0] == OTHER:
+        return subject is not Subject.HTCONDOR or opinion.lead(OTHER) > _CLEAR_LEAD
+    shows_log = any(line.starts_record for line in study.lines)
+    return subject is Subject.NONE and not shows_log and opinion.lead(opinion.best[0]) < 2 * _CLEAR_LEAD
 
 
 def source_of(suspect: Suspect) -> Source:
@@ -169,15 +164,14 @@ def probability(features: Features, weights: Sequence[float]) -> float:
     return 1 / (1 + math.exp(-logit))
 
 
-def _features(
-    study: Study, suspect: Suspect, suspects: list[Suspect], opinion: _Opinion, *, off_topic: bool
-) -> Features:
+def _features(study: Study, suspect: Suspect, suspects: list[Suspect], opinion: Opinion, setting: Features) -> Features:
+    """`setting` holds what is true of the whole post."""
     cause, firm = suspect.cause, suspect.firm
     score, lead = (0.0, 0.0) if suspect.composed else (opinion.score(cause.id), opinion.lead(cause.id))
     rivals = [
         each for each in suspects if each is not suspect and each.firm and not (each.outranked_by or each.overshadowed)
     ]
-    return Features(
+    return setting._replace(
         sure=suspect.strength == STRENGTHS["sure"],
         likely=suspect.strength == STRENGTHS["likely"],
         hint=suspect.strength == STRENGTHS["hint"],
@@ -193,6 +187,5 @@ def _features(
         lead=0 if firm else lead,
         signed_score=score if firm else 0,
         signed_lead=lead if firm else 0,
-        message_missing=not suspect.hits and bool(cause.signatures) and bool(study.facts.error_lines),
-        off_topic=off_topic,
+        message_missing=not suspect.hits and bool(cause.signatures) and setting.message_missing,
     )

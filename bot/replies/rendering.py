@@ -50,7 +50,7 @@ def _environment(site_templates: Path | None) -> Environment:
 def wrap(text: str, first: str = "", rest: str | None = None) -> str:
     """Like textwrap.fill with long words kept whole, which would take half of a diagnosis's time."""
     rest = " " * len(first) if rest is None else rest
-    return first + f"\n{rest}".join(_line_pattern(WIDTH - max(len(first), len(rest))).findall(text))
+    return first + f"\n{rest}".join(_line_pattern(WIDTH - len(rest)).findall(text))
 
 
 @lru_cache

@@ -27,9 +27,18 @@ _HEADER_OR_FOOTER = re.compile(
     r"|\S{1,60} mailing list\b.{0,80}$|Sent from my "
 )
 _MAX_SIGNATURE_LINES = 8
+_OWN_REPLY_STARTS = (
+    "I cannot tell the cause from this yet.",
+    "Likely cause: ",
+    "Possible cause, though I am not sure: ",
+    "Short answer: ",
+    "If I read your question right: ",
+)
+_OWN_REPLY_END = "This is an automatic reply. Support staff"
 
 
 def mark_boilerplate(paragraphs: Sequence[Sequence[Line]]) -> None:
+    _mark_own_reply([line for paragraph in paragraphs for line in paragraph])
     for paragraph in paragraphs:
         prose = [line for line in paragraph if line.kind == "prose"]
         if not prose:
@@ -42,4 +51,16 @@ def mark_boilerplate(paragraphs: Sequence[Sequence[Line]]) -> None:
                 line.kind = "boilerplate"
         if paragraph[0].text == "--" and len(prose) == len(paragraph) <= _MAX_SIGNATURE_LINES:
             for line in prose:
+                line.kind = "boilerplate"
+
+
+def _mark_own_reply(lines: Sequence[Line]) -> None:
+    """A follow-up quotes the bot, which must not take its own guess for evidence."""
+    start = next((index for index, line in enumerate(lines) if line.text.startswith(_OWN_REPLY_STARTS)), None)
+    if start is None:
+        return
+    end = next((index for index in range(start, len(lines)) if lines[index].text.startswith(_OWN_REPLY_END)), None)
+    if end is not None:
+        for line in lines[start : end + 1]:
+            if line.quoted == lines[start].quoted:
                 line.kind = "boilerplate"

@@ -1,0 +1,21 @@
+"""What the TF-IDF classifier makes of one post."""
+
+import numpy as np
+
+from classifiers.model import Floats, Model
+
+_BEST_KEPT = 8
+
+
+class Opinion:
+    def __init__(self, model: Model, scores: Floats) -> None:
+        self._model = model
+        self._scores = scores
+        self.best = [model.labels[column] for column in np.argsort(-scores)[:_BEST_KEPT]]
+
+    def score(self, label: str) -> float:
+        column = self._model.columns.get(label)
+        return 0.0 if column is None else float(self._scores[column])
+
+    def lead(self, label: str) -> float:
+        return self.score(label) - self.score(self.best[label == self.best[0]])

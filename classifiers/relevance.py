@@ -1,0 +1,35 @@
+"""Whether a post is about HTCondor at all, from the words that it uses."""
+
+from enum import Enum, auto
+
+from classifiers.study import Study
+
+_HTCONDOR = (
+    r"condor|schedd|startd\b|dagman|classad|(?:Shadow|Starter|Start|Sched|Master|Negotiator|Collector|Proc)Log\b"
+    r"|\bprocd\b|submit (?:description|file)|transfer_(?:in|out)put|request_(?:memory|cpus|disk|gpus)|\bslot\d[\d_]*@"
+    r"|hold ?reason|(?:vanilla|docker|container|parallel|grid) universe|\b0\d\d \(\d+\.\d+\.\d+\)|\bospool\b|glidein"
+)
+_OTHER_SYSTEMS = (
+    r"\b(?:slurm\w*|sbatch|srun|squeue|qsub|qstat|bsub|bjobs|pbs|torque|lsf|sge|grid ?engine|kubectl|kubernetes|k8s"
+    r"|airflow|spark|yarn|hadoop|jenkins|github actions|gitlab)\b"
+)
+_BATCH_WORK = (
+    r"\b(?:jobs?|pools?|slots?|(?:sub)?dags?|nodes?|workers?|workflows?|clusters?|submi\w+|queue\w*|machines?|daemons?"
+    r"|held|idle|collector|negotiat\w+|shadow|starter|central manager|tokens?|containers?|transfer\w*|schedul\w+)\b"
+)
+
+
+class Subject(Enum):
+    HTCONDOR = auto()
+    OTHER_SYSTEM = auto()
+    BATCH_WORK = auto()
+    NONE = auto()
+
+
+def subject_of(study: Study) -> Subject:
+    found = study.passages.first_match
+    if found(_HTCONDOR):
+        return Subject.HTCONDOR
+    if found(_OTHER_SYSTEMS):
+        return Subject.OTHER_SYSTEM
+    return Subject.BATCH_WORK if found(_BATCH_WORK) or study.facts.error_lines else Subject.NONE
