@@ -29,7 +29,7 @@ def mail(body=ANSWERABLE, **headers):
     defaults = {
         "From": f"Alice <{ALICE}>",
         "To": HELP,
-        "Subject": "Help",
+        "Subject": "Trouble",
         "Message_ID": make_msgid(domain="example.org"),
     }
     message = EmailMessage(policy.SMTP.clone(refold_source="none"))
@@ -41,7 +41,7 @@ def mail(body=ANSWERABLE, **headers):
 
 
 def follow_up(parent, body, **headers):
-    return mail(body, **{"Subject": "Re: Help", "In_Reply_To": parent["Message-ID"], **headers})
+    return mail(body, **{"Subject": "Re: Trouble", "In_Reply_To": parent["Message-ID"], **headers})
 
 
 def send(port, message, *, sender=ALICE, to=HELP, client=smtplib.SMTP):

@@ -97,7 +97,7 @@ def test_the_service_drafts_what_arrives_unread(start_service, mailbox, dovecot,
     mailbox.put(mail())
     wait_for(lambda: mailbox.unread() == 0, "the mail to be marked as read")
     (ticket,) = Queue(service.database).wait_for_tickets()
-    assert (ticket.subject, ticket.asker, ticket.verdict) == ("Help", ALICE, "answer")
+    assert (ticket.subject, ticket.asker, ticket.verdict) == ("Trouble", ALICE, "answer")
 
 
 def test_a_mail_stays_unread_until_it_is_stored(mailbox, desk, monkeypatch):
@@ -127,7 +127,7 @@ def test_an_old_mail_keeps_its_age_and_an_oversized_one_goes_to_a_person(mailbox
     mailbox.put(mail("long\n" * 2000), msg_time=datetime.fromtimestamp(last_week, UTC))
     fetch_unread(mailbox.settings, desk.database)
     ticket = desk.receive()
-    assert (ticket.created_at, ticket.subject, ticket.rule) == (last_week, "Help", "unreadable")
+    assert (ticket.created_at, ticket.subject, ticket.rule) == (last_week, "Trouble", "unreadable")
     assert "still in the mailbox" in ticket.trouble
 
 

@@ -56,7 +56,7 @@ def test_in_auto_mode_a_post_gets_one_threaded_reply(join_list, mailman, relay):
     queue, question = join_list("auto"), mail(To=LIST)
     mailman.post(question)
     (reply,) = replies_on_list(queue, relay)
-    assert (reply["In-Reply-To"], reply["Subject"]) == (question["Message-ID"], "[Users] Re: Help")
+    assert (reply["In-Reply-To"], reply["Subject"]) == (question["Message-ID"], "[Users] Re: Trouble")
     assert "request_memory" in reply.get_body(["plain"]).get_content()
     assert LIST in relay.mails(to=BOB)[0]["From"]
     (ticket,) = queue.tickets()

@@ -15,7 +15,7 @@ from tests.mails import ALICE, HELD_LOG, HELP, LIST, ON_LIST, VAGUE, follow_up, 
 BOB = "bob@example.org"
 
 
-def routed(message, subject="Help"):
+def routed(message, subject="Trouble"):
     return route_mail(MailSettings(), bytes(message), {}, Post(subject, ()))
 
 
