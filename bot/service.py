@@ -20,6 +20,9 @@ from bot.mail.listener import Listener
 from bot.mail.mailbox import fetch_unread
 from bot.settings import Settings
 from bot.store.database import Database, open_database
+from bot.web.app import create_app
+from bot.web.context import Backend
+from bot.web.server import address_of, first_sign_in_link, serving
 from bot.worker import Worker
 
 log = logging.getLogger(__name__)
@@ -34,6 +37,7 @@ class Service:
         self.settings = settings
         self.engines = engines or EngineHolder(settings.site)
         self.ports: dict[str, int] = {}
+        self.sign_in_link: str | None = None
         self._listen = listen
 
     def __enter__(self) -> Self:
@@ -43,6 +47,7 @@ class Service:
             workers = parts.enter_context(ExitStack())
             if self._listen:
                 self._start_listeners(parts)
+                self._start_web(parts)
             log.info("loading the model, which is built if this is its first use")
             log.info("the catalogue has %d causes", len(self.engines.current.catalogue.causes))
             self._start_workers(workers)
@@ -60,6 +65,13 @@ class Service:
         imap = self.settings.imap
         if imap.host:
             parts.enter_context(Loop("IMAP", partial(fetch_unread, imap, self.database), pause=imap.poll_seconds))
+
+    def _start_web(self, parts: ExitStack) -> None:
+        app = create_app(Backend(self.settings, self.database, self.engines))
+        self.ports["http"] = parts.enter_context(serving(app, self.settings.http))
+        self.sign_in_link = first_sign_in_link(self.database, address_of(self.settings.http, self.ports["http"]))
+        if self.sign_in_link:
+            log.info("no staff account has a password; this link signs in once: %s", self.sign_in_link)
 
     def _start_workers(self, parts: ExitStack) -> None:
         if not self.settings.relay.host:

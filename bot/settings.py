@@ -111,6 +111,13 @@ class SmtpSettings(Section):
         return self
 
 
+class HttpSettings(Section):
+    host: str = "127.0.0.1"
+    port: Port = 8080
+    url: str = Field(default="", pattern=r"^(https?://[^\s?#]+)?$")
+    trusted_proxy: str | None = None
+
+
 class MailServer(Section):
     """A server that the bot connects to."""
 
@@ -164,6 +171,7 @@ class Settings(BaseSettings):
     policy: PolicySettings = PolicySettings()
     mail: MailSettings = MailSettings()
     smtp: SmtpSettings = SmtpSettings()
+    http: HttpSettings = HttpSettings()
     imap: ImapSettings = ImapSettings()
     relay: RelaySettings = RelaySettings()
 

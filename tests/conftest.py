@@ -59,6 +59,7 @@ def make_settings(tmp_path, database_url):
         base = {
             "database": {"url": database_url},
             "smtp": {"port": 0, "lmtp_port": 0},
+            "http": {"port": 0},
             "worker": {"poll_seconds": 0.02, "retry_seconds": 0.02},
         }
         merged = {name: base.get(name, {}) | sections.get(name, {}) for name in base | sections}
@@ -94,6 +95,22 @@ def make_desk(make_settings, database, engines):
 @pytest.fixture
 def desk(make_desk):
     return make_desk()
+
+
+@pytest.fixture
+def web_app(make_settings, database, engines):
+    from bot.web.app import create_app
+    from bot.web.context import Backend
+
+    return create_app(Backend(make_settings(), database, engines))
+
+
+@pytest.fixture
+def client(web_app):
+    """A Visitor of the web queue, signed in as dana. It shares its database with `desk`."""
+    from tests.visitor import Visitor
+
+    return Visitor(web_app).signed_in("dana")
 
 
 @pytest.fixture

@@ -88,6 +88,7 @@ def condorbot(*arguments, **options):
 def service_process(log, *arguments, **variables):
     """A real `condorbot serve` or `worker`, once it is ready. `process.ports` has its ports by protocol."""
     command = [*CONDORBOT, *map(str, arguments)]
+    variables = {"CONDORBOT_HTTP_PORT": "0"} | variables
     with log.open("w") as stream, running(command, cwd=ROOT, stderr=stream, env=os.environ | variables) as process:
         wait_for(lambda: re.search(r"\bready\b", log.read_text()) or process.poll() is not None, "the service to start")
         assert process.poll() is None, log.read_text()

@@ -15,6 +15,7 @@ COMMANDS = {
     "evaluate": "Score the bot on a folder of cases.",
     "serve": "Run the service.",
     "worker": "Run a worker without the listeners.",
+    "staff": "Add, list and remove the queue's accounts.",
     "queue": "Work on the triage queue.",
 }
 

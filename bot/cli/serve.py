@@ -14,8 +14,11 @@ def serve(
     data_dir: DataDir = None,
     config: Config = None,
     smtp_port: Annotated[int | None, typer.Option(metavar="N", help="The port for mail; 0 picks a free one.")] = None,
+    http_port: Annotated[
+        int | None, typer.Option(metavar="N", help="The port of the triage queue; 0 picks a free one.")
+    ] = None,
 ) -> None:
     """Take in posts, diagnose them and send the replies, until SIGTERM or Ctrl-C."""
     start_logging()
     with reporting_errors():
-        run(Service(load_settings(config, data_dir=data_dir, smtp={"port": smtp_port})))
+        run(Service(load_settings(config, data_dir=data_dir, smtp={"port": smtp_port}, http={"port": http_port})))

@@ -198,3 +198,31 @@ outbox = Table(
     Index(None, "due_at"),
     Index(None, "capped", "created_at", "asker"),
 )
+
+staff_accounts = Table(
+    "staff_accounts",
+    metadata,
+    Column("name", AnyText, primary_key=True),
+    text("password_hash"),
+    Column("created_at", Double, nullable=False),
+)
+
+# Sessions, and with no name the one-time links. Only a token's digest is kept, so a backup signs nobody in.
+staff_tokens = Table(
+    "staff_tokens",
+    metadata,
+    Column("digest", AnyText, primary_key=True),
+    Column("name", AnyText, ForeignKey("staff_accounts.name", ondelete="CASCADE")),
+    Column("expires_at", Double, nullable=False),
+)
+
+sign_in_attempts = Table(
+    "sign_in_attempts",
+    metadata,
+    Column("id", Id, primary_key=True),
+    text("name"),
+    text("address"),
+    Column("created_at", Double, nullable=False),
+)
+
+signing_keys = Table("signing_keys", metadata, Column("purpose", AnyText, primary_key=True), text("key"))

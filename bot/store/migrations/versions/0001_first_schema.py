@@ -16,6 +16,39 @@ def text(name: str) -> sa.Column[str]:
 def upgrade() -> None:
     create_ticket_tables()
     create_search_index()
+    create_staff_tables()
+
+
+def create_staff_tables() -> None:
+    op.create_table(
+        "staff_accounts",
+        sa.Column("name", sa.Text(), nullable=False),
+        text("password_hash"),
+        sa.Column("created_at", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("name", name="pk_staff_accounts"),
+    )
+    op.create_table(
+        "staff_tokens",
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text()),
+        sa.Column("expires_at", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(["name"], ["staff_accounts.name"], name="fk_staff_tokens_name", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("digest", name="pk_staff_tokens"),
+    )
+    op.create_table(
+        "sign_in_attempts",
+        sa.Column("id", ID, nullable=False),
+        text("name"),
+        text("address"),
+        sa.Column("created_at", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name="pk_sign_in_attempts"),
+    )
+    op.create_table(
+        "signing_keys",
+        sa.Column("purpose", sa.Text(), nullable=False),
+        text("key"),
+        sa.PrimaryKeyConstraint("purpose", name="pk_signing_keys"),
+    )
 
 
 def create_search_index() -> None:

@@ -1,0 +1,1 @@
+"""The triage queue: a server-rendered Flask application. `app.py` lists its pages."""

@@ -1,0 +1,1 @@
+"""One blueprint a module. Each is listed in `bot.web.app.BLUEPRINTS`."""

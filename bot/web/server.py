@@ -1,0 +1,69 @@
+"""Serves the application with waitress, on threads of this process."""
+
+import logging
+import socket
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+from urllib.parse import urlsplit
+
+import waitress
+from flask import Flask
+from waitress import wasyncore
+
+from bot.settings import HttpSettings, SettingsError
+from bot.store import staff
+from bot.store.database import Database
+from bot.web.app import MAX_REQUEST_BYTES
+
+log = logging.getLogger(__name__)
+
+
+@contextmanager
+def serving(app: Flask, http: HttpSettings) -> Iterator[int]:
+    """Gives the port, which matters where the setting is 0."""
+    try:
+        family = socket.AF_INET6 if ":" in http.host else socket.AF_INET
+        listening = socket.create_server((http.host, http.port), family=family)
+    except OSError as error:
+        raise SettingsError(f"cannot listen for HTTP on {http.host}:{http.port}: {error.strerror}") from None
+    port = listening.getsockname()[1]
+    connections: dict[int, Any] = {}
+    proxy = {"trusted_proxy": http.trusted_proxy, "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto"}
+    # It warns of every request that waits for a thread.
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    server = waitress.create_server(
+        app,
+        map=connections,
+        sockets=[listening],
+        threads=8,
+        ident="condorbot",
+        asyncore_use_poll=True,
+        url_prefix=urlsplit(http.url).path,
+        # Above the application's limit, which refuses with a page that explains.
+        max_request_body_size=2 * MAX_REQUEST_BYTES,
+        **(proxy if http.trusted_proxy else {}),
+    )
+    thread = threading.Thread(target=server.run, name="HTTP", daemon=True)
+    thread.start()
+    log.info("listening for HTTP on %s:%d", http.host, port)
+    try:
+        yield port
+    finally:
+        server.task_dispatcher.shutdown()
+        server.trigger.pull_trigger(lambda: wasyncore.close_all(connections))
+        thread.join()
+
+
+def address_of(http: HttpSettings, port: int) -> str:
+    """Where a browser finds the queue, with no slash at the end."""
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(http.host, http.host)
+    return http.url.rstrip("/") or f"http://{f'[{host}]' if ':' in host else host}:{port}"
+
+
+def first_sign_in_link(database: Database, address: str) -> str | None:
+    """A link that signs in once, for as long as no account has a password."""
+    with database.write() as connection:
+        token = staff.issue_link(connection)
+    return token and f"{address}/sign-in/{token}"
