@@ -47,12 +47,11 @@ def send_draft(database: Database, ticket_id: int, *, staff: str, version: int, 
         if not asked or not asked[-1].route:
             raise ActionError(f"Ticket {ticket.id} has no address to reply to.")
         edited = reply != draft and reply != mask_secrets(draft)
+        # A reply that was rewritten to say something else neither rests on the diagnosis nor confirms it.
+        diagnosis = ticket.diagnosis if draft and _keeps_most_of(draft, reply) else None
         outbox.cancel_unbidden(connection, ticket.id)
-        send_reply(connection, ticket, asked[-1], reply, ticket.diagnosis, staff=staff, edited=edited)
-        changes: dict[str, Any] = {}
-        # A reply that was rewritten to say something else is no vote for the draft's cause.
-        if draft and _keeps_most_of(draft, reply):
-            changes |= _confirmation(ticket)
+        send_reply(connection, ticket, asked[-1], reply, diagnosis, staff=staff, edited=edited)
+        changes = _confirmation(ticket) if diagnosis else {}
         if ticket.sent_unchanged is None and draft:
             changes["sent_unchanged"] = not edited and ticket.staff_verdict != "corrected"
         tickets.update(connection, ticket.id, **changes)

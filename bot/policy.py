@@ -57,7 +57,8 @@ def _marked(mark: Mark) -> Callable[[Case], bool]:
 
 
 def _unanswered_summons(case: Case) -> bool:
-    return case.latest.summons and all(reply.id < case.latest.id for reply in case.replies)
+    latest = case.latest
+    return latest.summons and latest.scope == case.ticket.scope and all(each.id < latest.id for each in case.replies)
 
 
 def _opted_out(case: Case) -> bool:

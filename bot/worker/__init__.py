@@ -29,9 +29,9 @@ class Worker:
 
     def take_in(self) -> bool:
         """File and triage a batch, and tell whether more is likely to be waiting."""
+        was_erased, self._erased = self._erased, False
         filed = file_arrivals(self._settings, self._database, self._engines.current, self._channel, limit=BATCH)
-        if filed or not self._erased:
-            self._erased = self._database.erase_deleted()
+        self._erased = (was_erased and not filed) or self._database.erase_deleted()
         # After downtime a person's answer may lie further back in the inbox, so that is emptied first.
         if filed == BATCH:
             return True

@@ -52,10 +52,10 @@ def file_arrivals(settings: Settings, database: Database, engine: Engine, channe
                     claim.settle(connection, [arrival.id], **leases.due(later))
             size += len(arrival.raw)
             if size > _MAX_BATCH_BYTES:
-                _store(database, claim, channel.name, readings)
+                _store(database, claim, channel, readings)
                 readings, size = [], 0
         if readings:
-            _store(database, claim, channel.name, readings)
+            _store(database, claim, channel, readings)
     return len(claim.ids)
 
 
@@ -86,14 +86,14 @@ def _salvage(channel: Channel, arrival: Arrival) -> Incoming:
     return _NOTHING
 
 
-def _store(database: Database, claim: leases.Claim, channel: str, readings: list[Reading]) -> None:
+def _store(database: Database, claim: leases.Claim, channel: Channel, readings: list[Reading]) -> None:
     try:
         with database.write() as connection:
             held = claim.held(connection)
             mine = [reading for reading in readings if reading.arrival_id in held]
             for reading in mine:
                 if reading.incoming:
-                    _file(connection, channel, reading.incoming, reading.received_at, reading.trouble)
+                    _file(connection, channel.name, reading.incoming, reading.received_at, reading.trouble)
             inbox.finish(connection, claim, [reading.arrival_id for reading in mine])
     except OUTAGES:
         raise
@@ -104,9 +104,17 @@ def _store(database: Database, claim: leases.Claim, channel: str, readings: list
         elif readings[0].incoming is _NOTHING:
             raise
         else:
-            log_failure(f"storing arrival {readings[0].arrival_id} failed", error)
-            trouble = f"This message could not be stored ({type(error).__name__}). The service's log says where."
-            _store(database, claim, channel, [replace(readings[0], incoming=_NOTHING, trouble=trouble)])
+            _store(database, claim, channel, [_fall_back(database, channel, readings[0], error)])
+
+
+def _fall_back(database: Database, channel: Channel, reading: Reading, error: Exception) -> Reading:
+    """For a reading that cannot be stored: its salvage, or if it was that already, a bare ticket."""
+    log_failure(f"storing arrival {reading.arrival_id} failed", error)
+    with database.read() as connection:
+        arrival = inbox.get(connection, reading.arrival_id)
+    incoming = _salvage(channel, arrival) if arrival and not reading.trouble else _NOTHING
+    trouble = f"This message could not be stored ({type(error).__name__}). The service's log says where."
+    return replace(reading, incoming=incoming, trouble=trouble)
 
 
 def _file(connection: Connection, channel: str, incoming: Incoming, received_at: float, trouble: str) -> None:

@@ -42,17 +42,21 @@ def triage_tickets(
             return 0
         with database.read() as connection:
             claimed = tickets.get_many(connection, claim.ids)
-            threads = messages.threads(connection, claim.ids)
             deadly = _deadly(connection, claim.ids)
         # Diagnosis is the slow part, so it runs outside the transaction.
-        drafts = {
-            ticket.id: None if ticket.id in deadly else _draft(engines, ticket, threads[ticket.id])
-            for ticket in claimed.values()
-        }
+        drafts: dict[int, Draft | None] = {}
+        threads = {}
+        for ticket in claimed.values():
+            if ticket.id not in deadly:
+                with database.read() as connection:
+                    thread = messages.thread(connection, ticket.id)
+                drafts[ticket.id] = _draft(engines, ticket, thread)
+                # The policy reads no logs, and a batch of them could fill the memory.
+                threads[ticket.id] = [replace(each, post=replace(each.post, parts=())) for each in thread]
         with database.write() as connection:
             # A new message or a reply by staff has voided the claim on its ticket.
             for ticket_id, ticket in sorted(tickets.get_many(connection, claim.held(connection)).items()):
-                if draft := drafts[ticket_id]:
+                if draft := drafts.get(ticket_id):
                     case = _case(connection, settings, channel, ticket, threads[ticket_id], draft.diagnosis)
                     _carry_out(connection, engines, case, draft)
                 else:
@@ -114,7 +118,7 @@ def _carry_out(connection: Connection, engines: EngineHolder, case: policy.Case,
     history.record(connection, ticket.id, "rule", rule.name)
     if rule.outcome == "send":
         text = render_text(draft.diagnosis, automatic=True, templates=engines.templates)
-        send_reply(connection, ticket, case.latest, text, draft.diagnosis)
+        send_reply(connection, ticket, asked_messages(ticket, case.thread)[-1], text, draft.diagnosis)
     log.info("ticket %d: %s, by the rule %s", ticket.id, rule.outcome, rule.name)
 
 

@@ -9,7 +9,7 @@ from bot.mail.channel import MailChannel
 from bot.store import inbox, leases, tables
 from bot.store.records import Priority
 from tests.desk import Queue
-from tests.mails import ANSWERABLE, HELD_LOG, HELP, TOKEN, follow_up, mail, send
+from tests.mails import ALICE, ANSWERABLE, HELD_LOG, HELP, TOKEN, VAGUE, follow_up, mail, send
 
 
 @pytest.fixture
@@ -53,6 +53,7 @@ def test_a_message_that_cannot_be_stored_spares_its_batch(altered_desk):
     desk = altered_desk(lambda each: replace(each, route={"bad": object()}) if each.post.subject == "Bad" else each)
     desk.receive(mail(), mail(Subject="Bad"), mail())
     assert [ticket.rule for ticket in desk.tickets()] == ["draft-mode", "unreadable", "draft-mode"]
+    assert "went on hold" in desk.thread(2)[0].post.body
 
 
 def test_a_thread_that_crashes_the_diagnosis_goes_to_a_person(desk, engine, monkeypatch):
@@ -99,6 +100,15 @@ def test_a_summons_is_answered_each_time_whatever_the_mode(altered_desk):
     desk.receive(question)
     assert desk.receive(follow_up(question, HELD_LOG)).rule == "summoned"
     assert [entry.capped for entry in desk.outbox()] == [False, False]
+
+
+def test_a_merged_summons_is_not_sent_another_askers_diagnosis(altered_desk):
+    desk = altered_desk(lambda incoming: replace(incoming, summons=incoming.author != ALICE))
+    stranger = mail(VAGUE, From="bob@example.org")
+    desk.receive(mail(), stranger)
+    actions.merge(desk.database, 2, into=1, staff="sam")
+    desk.receive(follow_up(stranger, "Any news?", From="bob@example.org"))
+    assert [entry.diagnosis.verdict for entry in desk.outbox()] == ["ask"]
 
 
 def test_staff_who_close_a_ticket_during_its_diagnosis_win(make_desk, engine, monkeypatch):
