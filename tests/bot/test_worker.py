@@ -53,7 +53,7 @@ def test_a_message_that_cannot_be_stored_spares_its_batch(altered_desk):
     desk = altered_desk(lambda each: replace(each, route={"bad": object()}) if each.post.subject == "Bad" else each)
     desk.receive(mail(), mail(Subject="Bad"), mail())
     assert [ticket.rule for ticket in desk.tickets()] == ["draft-mode", "unreadable", "draft-mode"]
-    assert "went on hold" in desk.thread(2)[0].post.body
+    assert "went on hold" in desk.thread(desk.tickets()[1].id)[0].post.body
 
 
 def test_a_thread_that_crashes_the_diagnosis_goes_to_a_person(desk, engine, monkeypatch):
