@@ -4,6 +4,7 @@ A part of the service has a section, and `[relay] host` is CONDORBOT_RELAY_HOST.
 """
 
 import os
+import re
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
@@ -16,6 +17,7 @@ from pydantic import (
     ConfigDict,
     Field,
     FilePath,
+    HttpUrl,
     SecretStr,
     StringConstraints,
     ValidationError,
@@ -32,6 +34,8 @@ OTHER_VARIABLES = {CONFIG_VARIABLE, "CONDORBOT_CACHE_DIR"}
 
 Port = Annotated[int, Field(ge=0, le=65535)]
 Address = Annotated[str, StringConstraints(strip_whitespace=True, to_lower=True, pattern=r"^[^@\s<>]+@[^@\s<>]+$")]
+SlackChannelId = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^[CG][A-Z0-9]+$")]
+SlackMemberId = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^[UW][A-Z0-9]+$")]
 
 
 class SettingsError(Exception):
@@ -153,6 +157,46 @@ class ImapSettings(MailServer):
         return self
 
 
+class SlackVenue(VenuePolicy):
+    """A channel where the bot answers unasked."""
+
+    id: SlackChannelId
+    mode: Literal["draft", "auto"] = "auto"
+    send_questions: bool = False
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_bare_id(cls, value: Any) -> Any:
+        return {"id": value} if isinstance(value, str) else value
+
+
+class SlackSettings(Section):
+    bot_token: SecretStr | None = None
+    app_token: SecretStr | None = None
+    signing_secret: SecretStr | None = None
+    api_url: HttpUrl = HttpUrl("https://slack.com/api/")
+    channels: tuple[SlackVenue, ...] = ()
+    staff: tuple[SlackMemberId, ...] = ()
+    staff_channel: SlackChannelId | None = None
+    incident_tickets: int = Field(default=3, ge=2)
+
+    @field_validator("bot_token", "app_token", "signing_secret")
+    @classmethod
+    def _is_one_word(cls, secret: SecretStr | None) -> SecretStr | None:
+        word = secret.get_secret_value().strip() if secret else ""
+        if not re.fullmatch(r"[!-~]*", word):
+            raise ValueError("holds a space or another character that Slack's tokens never have")
+        return SecretStr(word) if word else None
+
+    @model_validator(mode="after")
+    def _tokens_go_together(self) -> Self:
+        if self.bot_token and not (self.app_token or self.signing_secret):
+            raise ValueError("SLACK_BOT_TOKEN needs SLACK_APP_TOKEN (Socket Mode) or SLACK_SIGNING_SECRET (HTTP)")
+        if not self.bot_token and (self.app_token or self.signing_secret):
+            raise ValueError("SLACK_BOT_TOKEN is not set")
+        return self
+
+
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(
         env_prefix=PREFIX,
@@ -174,6 +218,7 @@ class Settings(BaseSettings):
     http: HttpSettings = HttpSettings()
     imap: ImapSettings = ImapSettings()
     relay: RelaySettings = RelaySettings()
+    slack: SlackSettings = SlackSettings()
 
     @field_validator("data_dir", "site_dir")
     @classmethod
@@ -202,7 +247,8 @@ def load_settings(config: Path | None = None, **options: Any) -> Settings:
             dotenv_settings: PydanticBaseSettingsSource,
             file_secret_settings: PydanticBaseSettingsSource,
         ) -> tuple[PydanticBaseSettingsSource, ...]:
-            return init_settings, env_settings, pydantic_settings.InitSettingsSource(settings_cls, from_file)
+            layers = (pydantic_settings.InitSettingsSource(settings_cls, each) for each in (_from_slack(), from_file))
+            return init_settings, env_settings, *layers
 
     if unknown := _unknown_variables():
         raise SettingsError("\n".join(f"{name}: no such setting" for name in unknown))
@@ -220,6 +266,12 @@ def _given(options: Mapping[str, Any]) -> dict[str, Any]:
         for name, value in options.items()
         if value is not None
     }
+
+
+def _from_slack() -> dict[str, Any]:
+    """The variables that Slack's own guides name."""
+    names = ("bot_token", "app_token", "signing_secret")
+    return {"slack": {name: value for name in names if (value := os.environ.get(f"SLACK_{name.upper()}"))}}
 
 
 def _default_file(data_dir: Path | None) -> Path | None:
