@@ -10,6 +10,7 @@ from sqlalchemy import Connection
 from bot.engines import EngineHolder
 from bot.replies import render_text
 from bot.store import history, incidents, leases, messages, outbox, tickets
+from bot.store.learned import ticket_key
 from bot.store.records import Message, Priority, Ticket
 from classifiers.diagnosis import Diagnosis
 from knowledge.posts.post import Excerpt, Part, Post, join_posts
@@ -37,7 +38,7 @@ def asked_post(ticket: Ticket, thread: Sequence[Message]) -> Post:
 def write_draft(
     engines: EngineHolder, ticket: Ticket, thread: Sequence[Message], *, chosen: str | None = None
 ) -> Draft:
-    diagnosis = engines.current.diagnose(asked_post(ticket, thread), chosen=chosen)
+    diagnosis = engines.current.diagnose(asked_post(ticket, thread), chosen=chosen, own_thread=ticket_key(ticket.id))
     if diagnosis.verdict == "ignore":
         return Draft(diagnosis, "")
     return Draft(diagnosis, render_text(diagnosis, automatic=False, templates=engines.templates))

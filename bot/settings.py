@@ -122,6 +122,12 @@ class HttpSettings(Section):
     trusted_proxy: str | None = None
 
 
+class LearningSettings(Section):
+    refresh_seconds: float = Field(default=10, gt=0)
+    retrain_minutes: float = Field(default=60, ge=0)
+    max_threads: int = Field(default=3000, ge=1)
+
+
 class MailServer(Section):
     """A server that the bot connects to."""
 
@@ -213,6 +219,7 @@ class Settings(BaseSettings):
     database: DatabaseSettings = DatabaseSettings()
     worker: WorkerSettings = WorkerSettings()
     policy: PolicySettings = PolicySettings()
+    learning: LearningSettings = LearningSettings()
     mail: MailSettings = MailSettings()
     smtp: SmtpSettings = SmtpSettings()
     http: HttpSettings = HttpSettings()

@@ -13,7 +13,9 @@ from classifiers.model import Model
 from classifiers.patterns import TRIGGERS
 from classifiers.ranking import ALL_SOURCES, Candidate, Features, Ranker, Ranking, Source
 from classifiers.signatures import Suspect
+from classifiers.similar import SimilarThreads
 from classifiers.study import Study
+from classifiers.taught import Lessons
 from knowledge.catalogue import Catalogue, load_catalogue
 from knowledge.catalogue.cause import fill
 from knowledge.matching import PatternFilter
@@ -46,13 +48,17 @@ class Engine:
         self._ranker = Ranker(catalogue)
         self._sieve = Sieve(cache(self._clues))
         self.reader = Reader(self._sieve)
+        # What a site has learned besides the model.
+        self.lessons: Lessons | None = None
+        self.earlier: SimilarThreads | None = None
 
     def diagnose(
-        self, post: Post, *, chosen: str | None = None, sources: Collection[Source] = ALL_SOURCES
+        self, post: Post, *, chosen: str | None = None, sources: Collection[Source] = ALL_SOURCES, own_thread: str = ""
     ) -> Diagnosis:
         """`chosen` is a cause that staff picked, which becomes the answer. `sources` shows what each adds."""
         study = self.study(post)
         ranking = self._ranker.rank(study, self.model, sources)
+        ranking = self.lessons.applied(study, ranking) if self.lessons else ranking
         candidates = [each for each in ranking.candidates if each.confidence >= _WORTH_LISTING]
         if chosen:
             candidates = self._with_choice(chosen, ranking, candidates)
@@ -74,6 +80,7 @@ class Engine:
             causes=tuple(causes),
             questions=() if answer else self._questions(study, ranking, top),
             harmless=not_the_cause(study, ranking, answer, causes[0].evidence if answer else ()),
+            similar=self.earlier.like(study, causes[0].id if answer else "", own_thread) if self.earlier else (),
             version=study.facts.version,
             platform=study.facts.platform,
             hosts=tuple(dict.fromkeys(host for place in telling[:5] for host in study.facts.hosts_in(place[0]))),

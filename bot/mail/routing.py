@@ -32,7 +32,7 @@ def route_mail(settings: MailSettings, raw: bytes, envelope: dict[str, Any], pos
     ]
     own_address = next((address for address in delivered_to if address in own_addresses), own_addresses[0])
 
-    list_address = _list_post(headers)
+    list_address = list_post(headers)
     list_mark: Mark = "list-notice" if "list-post" in headers and not list_address else ""
     if named_list := next((venue.address for venue in settings.lists if venue.address in addressed), ""):
         if "list-id" in headers or own_address not in addressed:
@@ -40,14 +40,14 @@ def route_mail(settings: MailSettings, raw: bytes, envelope: dict[str, Any], pos
         elif not list_address:
             list_mark = "list-copy"
 
-    author = _author(headers, list_address)
+    author = author_of(headers, list_address)
     mark = machine_mark(headers, author.key, own_addresses, null_sender=envelope.get("sender") == "") or list_mark
     if not list_address and not mark:
         # A web form names the person only in Reply-To.
         author = next((box for box in headers.mailboxes("reply-to") if box.key not in own_addresses), author)
 
     message_id = next(iter(headers.message_ids("message-id")), "")
-    references = _references(headers)
+    references = references_of(headers)
     reply_to = list_address or author.address
     route = {
         "from": own_address,
@@ -58,7 +58,6 @@ def route_mail(settings: MailSettings, raw: bytes, envelope: dict[str, Any], pos
         "references": references,
     }
     public = any(venue.public for venue in settings.lists if venue.address == list_address)
-    archived = _WEB_ADDRESS.fullmatch(headers.first("archived-at").replace(" ", ""))
     return Incoming(
         post=post,
         author=author.key,
@@ -69,19 +68,24 @@ def route_mail(settings: MailSettings, raw: bytes, envelope: dict[str, Any], pos
         thread_keys=tuple(thread_key(each) for each in (*references, message_id) if each),
         route=route if reply_to else {},
         visibility="public" if public else "private",
-        archive_url=archived[1] if archived and list_address else "",
+        archive_url=archived_at(headers) if list_address else "",
         mark=mark or ("" if reply_to else "unreadable"),
         is_reply=bool(list_address and (references or _REPLY_SUBJECT.match(post.subject))),
         bounce=read_bounce(headers, raw) if mark == "bounce" else None,
     )
 
 
-def _list_post(headers: Headers) -> str:
+def archived_at(headers: Headers) -> str:
+    archived = _WEB_ADDRESS.fullmatch(headers.first("archived-at").replace(" ", ""))
+    return archived[1] if archived else ""
+
+
+def list_post(headers: Headers) -> str:
     addresses = (unquote(address).strip().lower() for address in _MAILTO.findall(headers.first("list-post")))
     return next(filter(is_address, addresses), "")
 
 
-def _author(headers: Headers, list_address: str) -> Mailbox:
+def author_of(headers: Headers, list_address: str) -> Mailbox:
     """For DMARC a list puts `Alice via List <list@...>` in From, and moves Alice to the end of Reply-To or Cc."""
     sender = next(iter(headers.mailboxes("from")), _NOBODY)
     if not list_address or sender.key != list_address:
@@ -94,7 +98,7 @@ def _author(headers: Headers, list_address: str) -> Mailbox:
     return next(named, moved[0] if moved else Mailbox(name, sender.address))
 
 
-def _references(headers: Headers) -> list[str]:
+def references_of(headers: Headers) -> list[str]:
     """The thread's first message and its latest, oldest first."""
     ids = list(dict.fromkeys([*headers.message_ids("references"), *headers.message_ids("in-reply-to")[:1]]))
     return ids[:1] + ids[1:][-_MAX_REFERENCES:]

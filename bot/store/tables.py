@@ -2,10 +2,23 @@
 
 from typing import Any
 
-from sqlalchemy import Boolean, Column, Computed, Double, ForeignKey, Index, Integer, MetaData, Table, UniqueConstraint
+from sqlalchemy import (
+    Boolean,
+    Column,
+    Computed,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    UniqueConstraint,
+)
 
 from bot.store.columns import AnyText, ErasableBytes, Id, Json
 from classifiers.diagnosis import Diagnosis
+from knowledge.catalogue import Cause
 from knowledge.posts.post import Post
 
 metadata = MetaData(
@@ -197,6 +210,69 @@ outbox = Table(
     Column("diagnosis", Json(Diagnosis)),
     Index(None, "due_at"),
     Index(None, "capped", "created_at", "asker"),
+)
+
+archived_messages = Table(
+    "archived_messages",
+    metadata,
+    Column("key", AnyText, primary_key=True),
+    Column("parents", Json(tuple[str, ...]), nullable=False),
+    Column("sent_at", Double, nullable=False),
+    Column("public", Boolean, nullable=False),
+    Column("forgotten", Boolean, nullable=False),
+    *map(text, ("subject", "author", "account", "author_name", "url", "attribution", "text", "quoted")),
+)
+
+forgotten_people = Table("forgotten_people", metadata, Column("digest", AnyText, primary_key=True))
+
+learned_threads = Table(
+    "learned_threads",
+    metadata,
+    Column("id", Id, primary_key=True),
+    Column("key", AnyText, nullable=False, unique=True),
+    ticket_id(nullable=True),
+    Column("ticket_updated_at", Double),
+    text("edition"),
+    text("cause"),
+    Column("by_staff", Boolean, nullable=False),
+    Column("linkable", Boolean, nullable=False),
+    Column("asked_at", Double, nullable=False),
+    text("title"),
+    text("url"),
+    Column("knobs", Json(tuple[str, ...]), nullable=False),
+    Column("sketch", LargeBinary, nullable=False),
+    text("question"),
+    Index(None, "ticket_id", "ticket_updated_at"),
+    Index(None, "cause"),
+    Index(None, "edition"),
+    sqlite_autoincrement=True,
+)
+
+site_causes = Table(
+    "site_causes",
+    metadata,
+    Column("id", AnyText, primary_key=True),
+    Column("cause", Json(Cause), nullable=False),
+    text("staff"),
+    Column("saved_at", Double, nullable=False),
+)
+
+trainings = Table(
+    "trainings",
+    metadata,
+    Column("id", Id, primary_key=True),
+    *map(text, ("token", "state", "fingerprint", "basis", "report")),
+    Column("learned_until", Double, nullable=False),
+    Column("started_at", Double, nullable=False),
+)
+
+# A model's files as one zip, in pieces, so that storing it never holds up the other writers for long.
+model_pieces = Table(
+    "model_pieces",
+    metadata,
+    Column("training_id", Id, ForeignKey("trainings.id", ondelete="CASCADE"), primary_key=True),
+    Column("position", Integer, primary_key=True),
+    Column("data", LargeBinary, nullable=False),
 )
 
 staff_accounts = Table(

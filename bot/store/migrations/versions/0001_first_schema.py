@@ -16,6 +16,7 @@ def text(name: str) -> sa.Column[str]:
 def upgrade() -> None:
     create_ticket_tables()
     create_search_index()
+    create_learning_tables()
     create_staff_tables()
 
 
@@ -48,6 +49,73 @@ def create_staff_tables() -> None:
         sa.Column("purpose", sa.Text(), nullable=False),
         text("key"),
         sa.PrimaryKeyConstraint("purpose", name="pk_signing_keys"),
+    )
+
+
+def create_learning_tables() -> None:
+    op.create_table(
+        "archived_messages",
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("parents", sa.Text(), nullable=False),
+        sa.Column("sent_at", sa.Double(), nullable=False),
+        sa.Column("public", sa.Boolean(), nullable=False),
+        sa.Column("forgotten", sa.Boolean(), nullable=False),
+        *map(text, ("subject", "author", "account", "author_name", "url", "attribution", "text", "quoted")),
+        sa.PrimaryKeyConstraint("key", name="pk_archived_messages"),
+    )
+    op.create_table(
+        "forgotten_people",
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("digest", name="pk_forgotten_people"),
+    )
+    op.create_table(
+        "learned_threads",
+        sa.Column("id", ID, nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("ticket_id", ID),
+        sa.Column("ticket_updated_at", sa.Double()),
+        text("edition"),
+        text("cause"),
+        sa.Column("by_staff", sa.Boolean(), nullable=False),
+        sa.Column("linkable", sa.Boolean(), nullable=False),
+        sa.Column("asked_at", sa.Double(), nullable=False),
+        text("title"),
+        text("url"),
+        sa.Column("knobs", sa.Text(), nullable=False),
+        sa.Column("sketch", sa.LargeBinary(), nullable=False),
+        text("question"),
+        sa.ForeignKeyConstraint(["ticket_id"], ["tickets.id"], name="fk_learned_threads_ticket_id", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name="pk_learned_threads"),
+        sa.UniqueConstraint("key", name="uq_learned_threads_key"),
+        sqlite_autoincrement=True,
+    )
+    for columns in (["ticket_id", "ticket_updated_at"], ["cause"], ["edition"]):
+        op.create_index(f"ix_learned_threads_{'_'.join(columns)}", "learned_threads", columns)
+    op.create_table(
+        "site_causes",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("cause", sa.Text(), nullable=False),
+        text("staff"),
+        sa.Column("saved_at", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name="pk_site_causes"),
+    )
+    op.create_table(
+        "trainings",
+        sa.Column("id", ID, nullable=False),
+        *map(text, ("token", "state", "fingerprint", "basis", "report")),
+        sa.Column("learned_until", sa.Double(), nullable=False),
+        sa.Column("started_at", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name="pk_trainings"),
+    )
+    op.create_table(
+        "model_pieces",
+        sa.Column("training_id", ID, nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("data", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["training_id"], ["trainings.id"], name="fk_model_pieces_training_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("training_id", "position", name="pk_model_pieces"),
     )
 
 

@@ -1,0 +1,53 @@
+"""Finds the earlier threads that are like a post."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from classifiers.diagnosis import SimilarThread
+from classifiers.likeness import LikenessIndex, Rarity, Sketch, sketch
+from classifiers.study import Study
+
+MAX_SIMILAR = 3
+
+_ALIKE = 0.2
+_SAME_CAUSE_BONUS = 0.15
+_SHARE_OF_BEST = 0.6
+_CANDIDATES = 20
+
+
+@dataclass(frozen=True, slots=True)
+class PublicThread:
+    """An answered thread that anyone may be shown."""
+
+    key: str
+    link: SimilarThread
+    cause: str
+    sketch: Sketch
+
+
+class SimilarThreads:
+    def __init__(self, threads: Sequence[PublicThread], rarity: Rarity) -> None:
+        self._keys = [thread.key for thread in threads]
+        self._links = [thread.link for thread in threads]
+        self._numbers = {"": 0}
+        self._causes = np.array([self._numbers.setdefault(each.cause, len(self._numbers)) for each in threads], int)
+        self._index = LikenessIndex([thread.sketch for thread in threads], rarity)
+
+    def like(self, study: Study, cause: str, own_key: str) -> tuple[SimilarThread, ...]:
+        """`cause` is the post's answer, if it has one. Words mislead, so a thread with another cause is left out."""
+        if not self._links:
+            return ()
+        scores = self._index.likeness(sketch(study))
+        if cause:
+            same = self._causes == self._numbers.get(cause, -1)
+            scores = np.where(same, scores + _SAME_CAUSE_BONUS, scores * (self._causes == 0))
+        alike = np.flatnonzero(scores >= _ALIKE)
+        best = [each for each in alike[np.argsort(-scores[alike])][:_CANDIDATES] if self._keys[each] != own_key]
+        links: dict[str, SimilarThread] = {}
+        for each in best:
+            # A thread may be here both as a ticket and from the list's archive.
+            if scores[each] >= _SHARE_OF_BEST * scores[best[0]]:
+                links.setdefault(self._links[each].title.casefold(), self._links[each])
+        return tuple(links.values())[:MAX_SIMILAR]
