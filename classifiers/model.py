@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +18,14 @@ Vector = tuple[NDArray[np.intp], Floats]
 """Sparse: the terms' columns, and their weights."""
 
 _PASTE_WEIGHT = 0.8
+
+
+class Coefficients(NamedTuple):
+    """A sparse matrix with a row for each term, in compressed rows, so that a post reads only its own terms."""
+
+    starts: NDArray[np.int32]
+    labels: NDArray[np.int32]
+    values: Floats
 
 
 class Vocabulary:
@@ -50,8 +59,7 @@ class Vocabulary:
 class Model:
     vocabulary: Vocabulary
     labels: Sequence[str]
-    coefficients: Floats
-    """A row for each term and a column for each label, so that a post reads only its own terms' rows."""
+    coefficients: Coefficients
     calibration: Sequence[float]
     """The weights that turn a candidate's features into a probability."""
 
@@ -60,13 +68,18 @@ class Model:
         return {label: column for column, label in enumerate(self.labels)}
 
     def scores(self, vector: Vector) -> Floats:
-        columns, weights = vector
-        return weights @ self.coefficients[columns]
+        """For each label, the cosine between the post and the label's threads."""
+        terms, weights = vector
+        starts, labels, values = self.coefficients
+        lengths = starts[terms + 1] - starts[terms]
+        entries = np.repeat(starts[terms + 1] - np.cumsum(lengths), lengths) + np.arange(lengths.sum())
+        products = values[entries] * np.repeat(weights, lengths)
+        return np.bincount(labels[entries], products, len(self.labels)).astype(np.float32)
 
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
-        np.save(folder / "idf.npy", self.vocabulary.idf)
-        np.save(folder / "coefficients.npy", self.coefficients)
+        for name, array in {"idf": self.vocabulary.idf, **self.coefficients._asdict()}.items():
+            np.save(folder / f"{name}.npy", array)
         index = {"terms": self.vocabulary.names, "labels": list(self.labels), "calibration": list(self.calibration)}
         (folder / "model.json").write_text(json.dumps(index))
 
@@ -76,6 +89,6 @@ class Model:
         return cls(
             Vocabulary(index["terms"], np.load(folder / "idf.npy")),
             index["labels"],
-            np.asarray(np.load(folder / "coefficients.npy", mmap_mode="r")),
+            Coefficients(*(np.load(folder / f"{name}.npy") for name in Coefficients._fields)),
             index["calibration"],
         )

@@ -5,6 +5,7 @@ import numpy as np
 from classifiers.model import Floats, Model
 
 _BEST_KEPT = 8
+_FAINT = 0.15
 
 
 class Opinion:
@@ -18,4 +19,6 @@ class Opinion:
         return 0.0 if column is None else float(self._scores[column])
 
     def lead(self, label: str) -> float:
-        return self.score(label) - self.score(self.best[label == self.best[0]])
+        """How far it is ahead of the best other label, as a share of the top score. Negative if it is behind."""
+        gap = self.score(label) - self.score(self.best[label == self.best[0]])
+        return gap / max(self.score(self.best[0]), _FAINT)

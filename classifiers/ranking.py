@@ -23,7 +23,9 @@ Source = Literal["signature", "pattern", "composition", "classifier"]
 ALL_SOURCES: frozenset[Source] = frozenset(get_args(Source))
 
 _CLASSIFIER_CANDIDATES = 5
-_CLEAR_LEAD = 0.1
+_CLEAR_LEAD = 0.2
+_TELLING_SCORE = 0.3
+"""A higher score comes from a tool's boilerplate, which all causes of its kind share."""
 _SUCCESS = r"\(condor_DAGMAN\)(?: pid \d+)? EXITING WITH STATUS 0"
 
 
@@ -45,7 +47,6 @@ class Features(NamedTuple):
     cue: float = 0
     score: float = 0
     lead: float = 0
-    """The classifier's score less that of the best other label."""
     signed_score: float = 0
     signed_lead: float = 0
     """The same two, where a firm signature matched, since they then matter less."""
@@ -57,11 +58,11 @@ class Features(NamedTuple):
 
 
 PRIOR = Features(
-    bias=-2.6,
-    sure=5.2,
-    likely=3.8,
+    bias=-3.6,
+    sure=6.2,
+    likely=4.8,
     hint=1.5,
-    composed=1.5,
+    composed=2.9,
     catch_all=-0.5,
     symptom=-1.2,
     outranked=-5,
@@ -69,10 +70,10 @@ PRIOR = Features(
     rival=-1.2,
     corroborated=0.5,
     cue=1.2,
-    score=4,
+    score=8,
     lead=6,
     signed_score=3,
-    signed_lead=2,
+    signed_lead=1.5,
     message_missing=-0.6,
     off_topic=-1.5,
     ended_well=-6,
@@ -120,7 +121,7 @@ class Ranker:
 
         subject = subject_of(study)
         setting = Features(
-            message_missing=has_errors,
+            message_missing=has_errors or bool(study.facts.analyses),
             off_topic=opinion.best[0] == OTHER and subject is not Subject.HTCONDOR,
             ended_well=not has_words and bool(study.passages.first_match(_SUCCESS)),
         )
@@ -183,7 +184,7 @@ def _features(study: Study, suspect: Suspect, suspects: list[Suspect], opinion: 
         rival=any(each.cause.kind == "fault" and each.strength >= suspect.strength for each in rivals),
         corroborated=len({id(place[0]) for hit in suspect.hits for place in hit.places[:1]}) > 1,
         cue=cue_fires(study, cause),
-        score=0 if firm else score,
+        score=0 if firm else min(score, _TELLING_SCORE),
         lead=0 if firm else lead,
         signed_score=score if firm else 0,
         signed_lead=lead if firm else 0,

@@ -6,10 +6,9 @@ from dataclasses import replace
 import numpy as np
 from scipy import optimize, sparse, special
 from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.kernel_ridge import KernelRidge
-from sklearn.preprocessing import label_binarize
+from sklearn.preprocessing import normalize
 
-from classifiers.model import Model, Vocabulary
+from classifiers.model import Coefficients, Model, Vocabulary
 from classifiers.ranking import PRIOR, Ranker
 from classifiers.study import Study
 from classifiers.terms import pasted_text, spelt, terms_of, told_text
@@ -22,7 +21,8 @@ Progress = Callable[[float], None]
 
 Example = tuple[Study, Thread]
 
-_RIDGE_PENALTY = 0.5
+_DAMPING = 0.6
+"""Keeps a label's commonest words from drowning the rarer ways to say the same."""
 _PRIOR_STRENGTH = 0.3
 
 
@@ -48,6 +48,7 @@ def _own_words(cause: Cause) -> list[str]:
 
 
 def fit_classifier(examples: Sequence[Example]) -> Model:
+    """Nearest centroid. With hundreds of labels and a few threads for each, it beats ridge and naive Bayes here."""
     studies, causes = zip(*((study, each.cause) for study, each in examples if each.cause != UNKNOWN), strict=True)
     tfidf = TfidfVectorizer(analyzer=_spelt_terms, min_df=2, dtype=np.float32).fit(studies)
     vocabulary = Vocabulary(tfidf.get_feature_names_out().tolist(), tfidf.idf_)
@@ -56,10 +57,10 @@ def fit_classifier(examples: Sequence[Example]) -> Model:
     matrix = sparse.csr_matrix(
         (np.concatenate(weights), np.concatenate(columns), rows), shape=(len(studies), len(vocabulary.names))
     )
-    labels = sorted(set(causes))
-    # One solve in the dual fits all labels at once, where logistic regression would take minutes over hundreds of them.
-    ridge = KernelRidge(alpha=_RIDGE_PENALTY).fit(matrix, label_binarize(causes, classes=labels).astype(np.float32))
-    return Model(vocabulary, labels, np.ascontiguousarray(matrix.T @ ridge.dual_coef_, np.float32), PRIOR)
+    labels, rows_of_label = np.unique(causes, return_inverse=True)
+    membership = sparse.csr_matrix((np.ones(len(causes), np.float32), (rows_of_label, np.arange(len(causes)))))
+    centroids = normalize((membership @ matrix).power(_DAMPING)).T.tocsr()
+    return Model(vocabulary, labels.tolist(), Coefficients(centroids.indptr, centroids.indices, centroids.data), PRIOR)
 
 
 def _spelt_terms(study: Study) -> list[str]:
