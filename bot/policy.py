@@ -57,8 +57,10 @@ def _marked(mark: Mark) -> Callable[[Case], bool]:
 
 
 def _unanswered_summons(case: Case) -> bool:
-    latest = case.latest
-    return latest.summons and latest.scope == case.ticket.scope and all(each.id < latest.id for each in case.replies)
+    """In a chat, another message can come between a summons and its answer."""
+    last_reply = max((reply.id for reply in case.replies), default=0)
+    summoned = any(each.summons and each.scope == case.ticket.scope for each in case.thread if each.id > last_reply)
+    return summoned and case.latest.scope == case.ticket.scope
 
 
 def _opted_out(case: Case) -> bool:

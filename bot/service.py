@@ -19,6 +19,9 @@ from bot.mail.channel import MailChannel
 from bot.mail.listener import Listener
 from bot.mail.mailbox import fetch_unread
 from bot.settings import Settings
+from bot.slack import transports as slack
+from bot.slack.channel import SlackChannel
+from bot.slack.staff import Announcer
 from bot.store.database import Database, open_database
 from bot.web.app import create_app
 from bot.web.context import Backend
@@ -41,6 +44,7 @@ class Service:
         self._listen = listen
 
     def __enter__(self) -> Self:
+        slack.require_tokens(self.settings.slack)
         with ExitStack() as parts:
             self.database = parts.enter_context(open_database(self.settings))
             # The workers start last, as the model may take a while to build, and also stop last.
@@ -58,7 +62,10 @@ class Service:
         self._parts.close()
 
     def _channels(self) -> list[Channel]:
-        return [MailChannel(self.settings)]
+        channels: list[Channel] = [MailChannel(self.settings)]
+        if self.settings.slack.bot_token:
+            channels.append(SlackChannel(self.settings, self.database, self.engines))
+        return channels
 
     def _start_listeners(self, parts: ExitStack) -> None:
         self.ports |= parts.enter_context(Listener(self.settings, self.database)).ports
@@ -67,7 +74,8 @@ class Service:
             parts.enter_context(Loop("IMAP", partial(fetch_unread, imap, self.database), pause=imap.poll_seconds))
 
     def _start_web(self, parts: ExitStack) -> None:
-        app = create_app(Backend(self.settings, self.database, self.engines))
+        slack_routes = parts.enter_context(slack.listening(self.settings, self.database, self.engines))
+        app = create_app(Backend(self.settings, self.database, self.engines), slack_routes)
         self.ports["http"] = parts.enter_context(serving(app, self.settings.http))
         self.sign_in_link = first_sign_in_link(self.database, address_of(self.settings.http, self.ports["http"]))
         if self.sign_in_link:
@@ -79,6 +87,10 @@ class Service:
         for channel in self._channels():
             for loop in Worker(self.settings, self.database, self.engines, channel).loops():
                 parts.enter_context(loop)
+        if self.settings.slack.bot_token and self.settings.slack.staff_channel:
+            announcer = Announcer(self.settings, self.database, self.engines)
+            pause = 25 * self.settings.worker.poll_seconds
+            parts.enter_context(Loop("Slack's staff channel", announcer.announce, pause=pause))
 
 
 def run(service: Service) -> None:

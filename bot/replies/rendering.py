@@ -23,7 +23,7 @@ def render_text(diagnosis: Diagnosis, *, automatic: bool = True, templates: Path
 
 
 def render(template: str, site_templates: Path | None = None, /, **values: object) -> str:
-    return _environment(site_templates).get_template(template).render(values).strip() + "\n"
+    return template_environment(site_templates).get_template(template).render(values).strip() + "\n"
 
 
 def text_to_html(text: str) -> str:
@@ -33,7 +33,7 @@ def text_to_html(text: str) -> str:
 
 
 @cache
-def _environment(site_templates: Path | None) -> Environment:
+def template_environment(site_templates: Path | None) -> Environment:
     environment = Environment(
         loader=FileSystemLoader([site_templates, _TEMPLATES] if site_templates else _TEMPLATES),
         autoescape=select_autoescape(),

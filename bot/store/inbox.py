@@ -54,5 +54,13 @@ def finish(connection: Connection, claim: Claim, ids: Collection[int]) -> None:
     connection.execute(raw_copies.delete().where(raw_copies.c.arrival_id.in_(ids)))
 
 
+def is_waiting(connection: Connection, channel: str, key_prefix: str) -> bool:
+    """Whether an arrival whose key starts so is yet to be filed."""
+    waiting = arrivals.c.id.in_(select(raw_copies.c.arrival_id))
+    # The concatenation keeps SQLite off the index of the channel's every arrival.
+    wanted = (arrivals.c.channel + "" == channel, arrivals.c.key.startswith(key_prefix, autoescape=True))
+    return connection.scalar(select(arrivals.c.id).where(waiting, *wanted).limit(1)) is not None
+
+
 def backlog(connection: Connection) -> int:
     return connection.execute(select(func.count()).select_from(raw_copies)).scalar_one()

@@ -33,6 +33,7 @@ class Filter:
     assignee: str | None = None
     created_after: float | None = None
     created_before: float | None = None
+    updated_after: float | None = None
     words: str = ""
 
 
@@ -106,6 +107,8 @@ def _matching(connection: Connection, wanted: Filter) -> Select[Any]:
             query = query.where(tickets.c[name] == value)
     if wanted.created_after is not None:
         query = query.where(tickets.c.created_at >= wanted.created_after)
+    if wanted.updated_after is not None:
+        query = query.where(tickets.c.updated_at >= wanted.updated_after)
     if wanted.created_before is not None:
         query = query.where(tickets.c.created_at < wanted.created_before)
     if wanted.words.strip():

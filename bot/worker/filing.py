@@ -163,7 +163,9 @@ def _role(connection: Connection, ticket: Ticket | None, incoming: Incoming) -> 
 
 
 def _open_ticket(connection: Connection, channel: str, incoming: Incoming, received_at: float) -> int:
-    subject = incoming.post.subject or incoming.post.body.lstrip().partition("\n")[0]
+    post = incoming.post
+    first_line = post.body.lstrip().lstrip("`\n").partition("\n")[0]
+    subject = post.subject or first_line or ", ".join(part.name for part in post.parts if part.name)
     return tickets.create(
         connection,
         channel=channel,

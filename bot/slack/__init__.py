@@ -1,0 +1,3 @@
+"""The Slack channel. `listener` stores and acknowledges what Slack sends, and `channel` does the rest."""
+
+NAME = "slack"
