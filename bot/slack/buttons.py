@@ -8,7 +8,7 @@ from bot import actions
 from bot.replies.blocks import Layout
 from bot.slack import NAME, posting
 from bot.slack.records import Place
-from bot.store import outbox, votes
+from bot.store import outbox, tickets, votes
 from bot.store.database import Database
 from bot.store.records import Outgoing
 from classifiers.diagnosis import Diagnosis
@@ -62,6 +62,8 @@ def _record(connection: Connection, layout: Layout, press: Press, entry: Outgoin
     if place.private:
         place = press.place
     rest = diagnosis.causes[1:]
+    if not rest and actions.get_ticket(connection, entry.ticket_id).state == "answered":
+        tickets.update(connection, entry.ticket_id, state="waiting")
     alternative = Diagnosis("answer" if rest else "ask", rest)
     key = f"after:{entry.key}"
     posting.enqueue(connection, "alternative", place, key=key, ticket_id=entry.ticket_id, diagnosis=alternative)

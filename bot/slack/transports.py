@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
+from http.client import HTTPException
 
 import flask
 from slack_bolt import App
@@ -73,14 +74,15 @@ def _socket_mode(app: App, settings: SlackSettings, app_token: str) -> Iterator[
     def connect() -> bool:
         """The client renews a connection by itself, but only once it has had one, and only every ten seconds."""
         if not client.is_connected():
-            client.connect_to_new_endpoint()
+            with suppress(SlackApiError, HTTPException):  # the client logs these
+                client.connect_to_new_endpoint()
             if not client.is_connected():
                 raise ConnectionError("Slack did not accept the WebSocket")
             log.info("connected to Slack in Socket Mode")
         return False
 
     with closing(handler):
-        with suppress(OSError, SlackApiError):
+        with suppress(OSError):
             connect()
         with Loop("connecting to Slack", connect, pause=_RECONNECT_SECONDS):
             yield

@@ -26,7 +26,7 @@ REQUESTS_A_SECOND = 20
 
 
 def run():
-    posts = [thread.question for thread in bundled_threads()]
+    posts = [thread.text for thread in bundled_threads()]
     random.Random(0).shuffle(posts)
     for transport in ("HTTP", "Socket Mode"):
         with tempfile.TemporaryDirectory() as folder, running_slack() as slack:

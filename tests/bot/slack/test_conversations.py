@@ -82,6 +82,7 @@ def test_when_the_causes_run_out_it_takes_another_log(chat):
         reply = chat.reply()
     assert "no other cause" in reply.text
     assert list(reply.buttons) == ["Ask a person"]
+    assert chat.queue.ticket().state == "waiting"
     chat.say(HELD_LOG, thread=asked["ts"])
     assert chat.reply().thread_ts == asked["ts"]
 
