@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from bot.replies.rendering import render
 from classifiers.advice import advise, knob_advice
+from classifiers.diagnosis import RankedCause
 from classifiers.ranking import Candidate, Features
 from classifiers.signatures import Suspect
 from classifiers.study import Study
@@ -34,13 +35,18 @@ def explain(name: str, catalogue: Catalogue) -> Explanation:
     )
 
 
+def general_advice(cause: Cause) -> RankedCause:
+    """A cause as it reads with no post to draw on."""
+    return advise(Study([]), Candidate(Suspect(cause), Features(), 1), ())
+
+
 def _cause(name: str, catalogue: Catalogue) -> str:
     cause = next(
         (cause for cause in catalogue.causes.values() if name.lower() in (cause.id, cause.id.split("/")[1])), None
     )
     if not cause:
         return ""
-    return render("explain-cause.txt", cause=advise(Study([]), Candidate(Suspect(cause), Features(), 1), ()))
+    return render("explain-cause.txt", cause=general_advice(cause))
 
 
 def _setting(name: str, catalogue: Catalogue) -> str:

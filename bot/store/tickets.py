@@ -1,7 +1,7 @@
 """Tickets, each with its diagnosis and draft."""
 
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 
@@ -77,6 +77,12 @@ def find(connection: Connection, wanted: Filter, *, limit: int | None = 50, offs
 def count(connection: Connection, wanted: Filter, *, at_most: int | None = None) -> int:
     matches = _matching(connection, wanted).limit(at_most).subquery()
     return connection.execute(select(func.count()).select_from(matches)).scalar_one()
+
+
+def columns_of(connection: Connection, wanted: Filter, names: Iterable[str]) -> Iterable[Sequence[Any]]:
+    """Some fields of every match, by number."""
+    query = _matching(connection, wanted).with_only_columns(*(tickets.c[name] for name in names))
+    return connection.execute(query.order_by(tickets.c.id))
 
 
 def count_by_state(connection: Connection) -> dict[State, int]:

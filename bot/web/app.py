@@ -6,9 +6,9 @@ from flask import Blueprint, Flask
 from jinja2 import StrictUndefined
 
 from bot.store import staff
-from bot.web import errors, security
+from bot.web import assets, errors, filters, security
 from bot.web.context import Backend
-from bot.web.pages import account, inbox
+from bot.web.pages import account, catalogue, dashboard, inbox, incidents, paste, ticket
 
 MAX_REQUEST_BYTES = 25 * 2**20
 
@@ -16,6 +16,11 @@ MAX_REQUEST_BYTES = 25 * 2**20
 BLUEPRINTS = [
     account.blueprint,
     inbox.blueprint,
+    ticket.blueprint,
+    incidents.blueprint,
+    dashboard.blueprint,
+    paste.blueprint,
+    catalogue.blueprint,
 ]
 
 
@@ -25,8 +30,9 @@ def create_app(backend: Backend, extra: Iterable[Blueprint] = ()) -> Flask:
     app.extensions["backend"] = backend
     app.config.update(MAX_CONTENT_LENGTH=MAX_REQUEST_BYTES, MAX_FORM_MEMORY_SIZE=MAX_REQUEST_BYTES)
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True, "undefined": StrictUndefined}
+    assets.cache_for_good(app)
     with backend.database.write() as connection:
         security.protect(app, staff.signing_key(connection))
-    for blueprint in (errors.blueprint, *BLUEPRINTS, *extra):
+    for blueprint in (errors.blueprint, filters.blueprint, *BLUEPRINTS, *extra):
         app.register_blueprint(blueprint)
     return app
