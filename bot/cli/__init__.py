@@ -13,6 +13,7 @@ COMMANDS = {
     "explain": "Explain a knob, submit command, cause or code.",
     "causes": "List, check and create causes.",
     "evaluate": "Score the bot on a folder of cases.",
+    "demo": "Try the service with example posts.",
     "serve": "Run the service.",
     "worker": "Run a worker without the listeners.",
     "staff": "Add, list and remove the queue's accounts.",

@@ -78,13 +78,14 @@ def mail_examples(service: Service) -> list[Ticket]:
         for post in posts:
             session.send_message(_as_mail(post), parseaddr(post["author"])[1], [ADDRESS])
     deadline = time.monotonic() + _PATIENCE_SECONDS
-    while time.monotonic() < deadline:
+    while True:
         with service.database.read() as connection:
             found = tickets.find(connection, tickets.Filter())
         if len(found) >= len(posts):
             return sorted(found, key=lambda ticket: ticket.id)
+        if time.monotonic() > deadline:
+            fail("the example posts were not triaged in time")
         time.sleep(0.1)
-    fail("the example posts were not triaged in time")
 
 
 def _as_mail(post: dict[str, Any]) -> EmailMessage:

@@ -56,7 +56,9 @@ def periods(connection: Connection, bounds: Sequence[float]) -> list[Period]:
     """The figures between each bound and the next."""
     found = []
     for start, end in pairwise(bounds):
-        rows = (connection.execute(query, {"start": start, "end": end}) for query in (_TICKETS_OF_PERIOD, _VOTES_OF_PERIOD))
+        rows = (
+            connection.execute(query, {"start": start, "end": end}) for query in (_TICKETS_OF_PERIOD, _VOTES_OF_PERIOD)
+        )
         found.append(Period(start, *(count for row in rows for count in row.one())))
     return found
 

@@ -56,13 +56,13 @@ def show() -> str:
 
 @blueprint.get("/incidents/answer")
 def answer() -> str:
-    symptom = tuple(request.args.get(name, "") for name in ("cause", "host", "shape"))
+    cause, host, shape = (request.args.get(name, "") for name in ("cause", "host", "shape"))
     with backend().database.read() as connection:
-        for group in recent_incidents(connection, _days()):
-            if (group.incident.cause, group.incident.host, group.incident.shape) == symptom:
-                others = set(group.ticket_ids) - set(group.open)
-                return together_page([*group.open, *sorted(others)], ticked=group.open, incident=group.incident)
-    abort(404)
+        groups = recent_incidents(connection, _days())
+    by_symptom = {(each.incident.cause, each.incident.host, each.incident.shape): each for each in groups}
+    group = by_symptom.get((cause, host, shape)) or abort(404)
+    others = sorted(set(group.ticket_ids) - set(group.open))
+    return together_page([*group.open, *others], ticked=group.open, incident=group.incident)
 
 
 @blueprint.post("/incidents/answer")

@@ -25,10 +25,14 @@ def show(ticket_id: int) -> str:
         ticket = actions.get_ticket(connection, ticket_id)
         thread = messages.thread(connection, ticket_id)
         events = history.of_ticket(connection, ticket_id)
-        alike = tickets.find(connection, tickets.Filter(cause=ticket.cause), limit=_MAX_ALIKE + 1) if ticket.cause else []
+        alike = (
+            tickets.find(connection, tickets.Filter(cause=ticket.cause), limit=_MAX_ALIKE + 1) if ticket.cause else []
+        )
         waiting = tickets.find(connection, tickets.Filter(states=["open"]), limit=200)
         surroundings = {
-            "undelivered": [each for each in outbox.of_ticket(connection, ticket_id) if each.state in ("pending", "failed")],
+            "undelivered": [
+                each for each in outbox.of_ticket(connection, ticket_id) if each.state in ("pending", "failed")
+            ],
             "votes": votes.of_ticket(connection, ticket_id),
             "accounts": [account.name for account in staff.accounts(connection)],
             "incident": next((each for each in recent_incidents(connection) if ticket_id in each.ticket_ids), None),
@@ -84,7 +88,9 @@ def _carry_out(verb: str, ticket_id: int) -> int:
     match verb:
         case "send":
             version = whole_number(form["version"])
-            actions.send_draft(database, ticket_id, staff=name, version=-1 if version is None else version, text=form["text"])
+            actions.send_draft(
+                database, ticket_id, staff=name, version=-1 if version is None else version, text=form["text"]
+            )
             flash("The reply is in the outbox.")
         case "cause":
             actions.choose_cause(database, backend().engines, ticket_id, form["cause"], staff=name)
