@@ -16,6 +16,7 @@ _FINDERS = {
     "job-restarted": repeats.job_restarted,
     "daemon-restarting": repeats.daemon_restarting,
     "unmatched-clause": matchmaking.unmatched_clause,
+    "no-slots-analysed": matchmaking.no_slots_analysed,
     "conflicting-clauses": matchmaking.conflicting_clauses,
     "slots-reject-job": matchmaking.slots_reject_job,
     "slots-busy": matchmaking.slots_busy,

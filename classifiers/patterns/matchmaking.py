@@ -23,6 +23,12 @@ def unmatched_clause(facts: Facts) -> Iterator[Finding]:
             )
 
 
+def no_slots_analysed(facts: Facts) -> Iterator[Finding]:
+    for analysis in facts.analyses:
+        if not analysis.state and _pool_is_empty(analysis):
+            yield finding("no-slots-analysed", (step.line for step in analysis.steps))
+
+
 def conflicting_clauses(facts: Facts) -> Iterator[Finding]:
     for analysis in _unsuited(facts):
         if not _unmatched(analysis) and (clauses := _conflict(analysis)):
@@ -73,8 +79,16 @@ def all_slots_owner(facts: Facts) -> Iterator[Finding]:
 def _unsuited(facts: Facts) -> Iterator[Analysis]:
     """Analyses of waiting jobs, in a pool with slots, that show no slot to suit the job."""
     for analysis in facts.analyses:
-        if not (analysis.state or analysis.reverse or analysis.count("total") == 0 or _suited(analysis)):
+        empty = analysis.count("total") == 0 or _pool_is_empty(analysis)
+        if not (analysis.state or analysis.reverse or empty or _suited(analysis)):
             yield analysis
+
+
+def _pool_is_empty(analysis: Analysis) -> bool:
+    """With no slots, condor_q prints no summary, and even the clauses that every job has match nothing."""
+    if analysis.tallies or any(step.matched or step.matched_if_drained for step in analysis.steps):
+        return False
+    return all(any(name in step.text for step in analysis.steps) for name in ("OpSys", "Disk", "Memory"))
 
 
 def _suited(analysis: Analysis) -> int:

@@ -160,6 +160,10 @@ OUTPUTS = {
         steps((4, MEMORY)) + summary(available=4) + steps((0, "TARGET.HasA")) + summary(rejected=4),
         [("unmatched-clause", "TARGET.HasA")],
     ),
+    "an empty pool": (
+        steps((0, 'TARGET.OpSys == "LINUX"'), (0, "TARGET.Disk >= RequestDisk"), (0, MEMORY)),
+        [("no-slots-analysed",)],
+    ),
     "rejecting": (summary(rejected=2, rejecting=5), [("slots-reject-job", "5")]),
     "busy": (summary(rejecting=1, busy=7), [("slots-busy", "7")]),
     "would match if drained": (DRAINED_TABLE + NEW_SUMMARY, [("slots-busy", "3")]),
