@@ -10,7 +10,7 @@ from pathlib import Path
 SYSTEM = Path(os.environ.get("HTCONDOR_TEST_ROOT", "/var/cache/condorbot-htcondor"))
 _BOOT = Path(__file__).parent / "inside" / "boot.sh"
 _PATH = "/usr/sbin:/usr/bin:/sbin:/bin"
-_STEP_SECONDS = 600
+_STEP_SECONDS = 300
 
 
 class StepError(AssertionError):

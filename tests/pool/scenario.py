@@ -35,7 +35,9 @@ class Scenario:
     fix: str = ""
 
     def __post_init__(self):
-        assert bool(self.cause) == bool(self.advice) == bool(self.fix), f"{self.name}: cause, advice and fix go together"
+        assert bool(self.cause) == bool(self.advice) == bool(self.fix), (
+            f"{self.name}: cause, advice and fix go together"
+        )
 
     @property
     def expected(self):
