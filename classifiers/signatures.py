@@ -82,9 +82,10 @@ class SignatureIndex:
         }
         harmless = [
             (self._harmless[pattern], study.passages.lines_of(match)[0])
-            for pattern, matches in found.items()
+            for pattern in found
             if pattern in self._harmless
-            for match in matches
+            # All of them, since a log repeats such a line, and any copy left out would count as an error.
+            for match in find_matches(pattern, study.passages.text)
         ]
         routine = {id(line) for _, line in harmless}
         suspects: dict[str, Suspect] = {}

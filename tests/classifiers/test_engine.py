@@ -114,3 +114,10 @@ def test_the_bots_own_quoted_reply_is_no_evidence(engine, diagnose, first_post, 
     assert [line.text for line in engine.study(engine.reader.text(f"That was not it.\n\n{reply}")).lines] == [
         "That was not it."
     ]
+
+
+def test_every_copy_of_a_harmless_line_is_harmless(diagnose):
+    line = "03/04/25 10:00:{:02} Failed to write ToE tag to .job.ad file (2): No such file or directory\n"
+    diagnosis = diagnose("My StartLog:\n" + "".join(map(line.format, range(8))))
+    assert diagnosis.verdict != "answer"
+    assert not diagnosis.unexplained
