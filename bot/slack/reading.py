@@ -58,6 +58,7 @@ class QuestionReader:
     def __init__(self, api: Api, database: Database) -> None:
         self._api = api
         self._database = database
+        self._continued: dict[str, tuple[int, str]] = {}
 
     def read(self, question: Question, engine: Engine, *, received_at: float) -> Incoming | None:
         identity = self._api.identity
@@ -99,7 +100,7 @@ class QuestionReader:
             link = f"{identity.workspace_url}archives/{place.channel}/p{place.thread_ts.replace('.', '')}"
             return replace(incoming, archive_url=link if identity.workspace_url else "")
         if has_log and not thread and question.via != "shortcut":
-            return replace(incoming, thread_keys=(place.thread_key, *self._waiting_keys(scope)))
+            return replace(incoming, thread_keys=(place.thread_key, *self._waiting_keys(scope, question)))
         return incoming
 
     def _thread_above(self, question: Question) -> list[SlackMessage]:
@@ -142,7 +143,7 @@ class QuestionReader:
         turned_down = any(not vote.helpful and vote.created_at > last.created_at for vote in cast)
         return turned_down or not last.diagnosis or last.diagnosis.verdict != "answer"
 
-    def _waiting_keys(self, scope: str) -> list[str]:
+    def _waiting_keys(self, scope: str, question: Question) -> list[str]:
         """A private question has no thread to post the log in, so a log that soon follows it is taken for the one."""
         now = time.time()
         waiting = tickets.Filter(states=["waiting"], channel=NAME, created_after=now - _DAY)
@@ -150,8 +151,15 @@ class QuestionReader:
             for ticket in tickets.find(connection, waiting, limit=200):
                 if ticket.scope == scope and ticket.updated_at > now - _CONTINUES_WITHIN_SECONDS:
                     thread = messages.thread(connection, ticket.id)
-                    return [_place(each).thread_key for each in thread if each.role == "asker" and each.scope == scope]
+                    joins = thread[-1].role == "bot" and self._is_first_after(thread[-1], question)
+                    return [_place(thread[0]).thread_key] if joins else []
         return []
+
+    def _is_first_after(self, reply: Message, question: Question) -> bool:
+        """A batch is read before any of it is filed. Two logs that joined one ticket would get one answer."""
+        if self._continued.get(reply.scope, (0, ""))[0] != reply.id:
+            self._continued[reply.scope] = (reply.id, question.key)
+        return self._continued[reply.scope][1] == question.key
 
 
 def _private_place(question: Question) -> Place:

@@ -74,6 +74,18 @@ def test_a_log_continues_only_its_senders_private_question(chat, directly):
     assert [(ticket.asker, ticket.state) for ticket in chat.queue.tickets()] == [(ALICE, "answered"), (BOB, "answered")]
 
 
+def test_private_logs_that_pile_up_get_an_answer_each(chat):
+    chat.command(VAGUE)
+    chat.command(VAGUE)
+    chat.news()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("bot.worker.file_arrivals", lambda *_, **__: 0)
+        chat.command(HELD_LOG)
+        chat.command(HELD_LOG, channel="CGENERAL")
+        chat.command(HELD_LOG, channel="COPS")
+    assert sorted(each.channel for each in chat.news()) == ["CGENERAL", "CHELP", "COPS"]
+
+
 def test_when_the_causes_run_out_it_takes_another_log(chat):
     asked = chat.say(f"@UBOT {ANSWERABLE}")
     reply = chat.reply()
