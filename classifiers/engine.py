@@ -8,7 +8,7 @@ from pathlib import Path
 
 from classifiers.advice import Place, advise, cite, not_the_cause, places_of, values_of
 from classifiers.cache import ProgressBar, cached_model, no_progress_bar
-from classifiers.diagnosis import Diagnosis, Verdict
+from classifiers.diagnosis import Diagnosis
 from classifiers.model import Model
 from classifiers.patterns import TRIGGERS
 from classifiers.ranking import ALL_SOURCES, Candidate, Features, Ranker, Ranking, Source
@@ -32,6 +32,7 @@ _WORTH_LISTING = 0.05
 _MAX_CAUSES = 4
 _CHARACTERS_READ_WHOLE = 300_000
 _MAX_LINES_SCORED = 12
+_CHARACTERS_OF_A_COVER_NOTE = 150
 
 
 def load_engine(*, site_dir: Path | None = None, progress_bar: ProgressBar = no_progress_bar) -> "Engine":
@@ -63,10 +64,10 @@ class Engine:
         if chosen:
             candidates = self._with_choice(chosen, ranking, candidates)
         elif ranking.off_topic or not study.lines:
-            verdict: Verdict = "ask" if post.unread else "ignore"
-            return Diagnosis(
-                verdict, questions=(self.catalogue.questions["general"],) * bool(post.unread), unread=post.unread
-            )
+            # With hardly any text, the question may be in the file that could not be read.
+            if post.unread and len(study.passages.text) < _CHARACTERS_OF_A_COVER_NOTE:
+                return Diagnosis("ask", questions=(self.catalogue.questions["general"],), unread=post.unread)
+            return Diagnosis("ignore", unread=post.unread)
 
         top = candidates[0] if candidates else None
         answer = top.suspect if top and top.confidence >= ANSWER_CONFIDENCE else None
@@ -107,7 +108,8 @@ class Engine:
     def _clues(self) -> PatternFilter:
         signatures = [each for cause in self.catalogue.causes.values() for each in cause.signatures if not each.finding]
         conditions = [pattern for signature in signatures for pattern in signature.with_ + signature.unless]
-        return PatternFilter([*(signature.match for signature in signatures), *conditions, *TRIGGERS])
+        errors = [words for failure in self.catalogue.composition.failures for words in failure.words]
+        return PatternFilter([*(each.match for each in signatures), *conditions, *errors, *TRIGGERS, "CondorVersion"])
 
     def _with_choice(self, chosen: str, ranking: Ranking, listed: list[Candidate]) -> list[Candidate]:
         suspect = next((each.suspect for each in ranking.candidates if each.suspect.cause.id == chosen), None)

@@ -30,6 +30,8 @@ def main() -> None:
         import_module(f"bot.cli.{command}").app(args=sys.argv[2:], prog_name=f"condorbot {command}")
     except CatalogueError as error:
         fail(str(error))
+    except OSError as error:
+        fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
 
 
 def _overview() -> typer.Typer:

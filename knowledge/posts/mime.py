@@ -22,6 +22,7 @@ _SENDER_HEADER = re.compile(rb"(?im)^(?:from|mime-version|message-id):")
 _NESTING_HEADER = re.compile(rb"(?i)\ncontent-type:\s{0,80}(?:multipart|message)/")
 _END_OF_HEADERS = re.compile(rb"\n\r?\n")
 _SIGNATURE_TYPES = ("pgp-signature", "pkcs7-signature", "pgp-keys", "vcard")
+_MAX_LOGO_BYTES = 15_000
 _TOO_DEEP = f"its MIME parts are nested more than {MAX_MIME_DEPTH} deep"
 _TOO_MANY = f"it has more than {MAX_FILES} parts and attachments"
 
@@ -81,13 +82,18 @@ def _collect(part: Message, content: MailContent, depth: int) -> None:
             if subtype == "rfc822":
                 content.texts.append(_subject(child))
             _collect(child, content, depth + 1)
-    elif not subtype.endswith(_SIGNATURE_TYPES):
+    elif not (subtype.endswith(_SIGNATURE_TYPES) or _is_logo(part)):
         name = _header_text(part.get_filename() or "")
         # A multipart whose boundary is missing is text too.
         if not name and part.get_content_maintype() in ("text", "multipart"):
             content.texts.append(_text_of(part))
         else:
             content.files.append((name or f"attachment.{subtype}", _payload(part)))
+
+
+def _is_logo(part: Message) -> bool:
+    """A screenshot is larger, and its sender must be told that it was not read."""
+    return part.get_content_maintype() == "image" and "content-id" in part and len(_payload(part)) < _MAX_LOGO_BYTES
 
 
 def _worth_as_alternative(part: Message) -> tuple[bool, bool, bool]:

@@ -1,4 +1,4 @@
-"""`make bench`: runs every bench_*.py here, or those named on the command line. Each has a `run()` that prints its lines."""
+"""`make bench`: runs every bench_*.py here, or those named on the command line. Each has a `run()`."""
 
 import importlib
 import sys

@@ -105,6 +105,13 @@ def test_signed_and_forwarded_mail_gives_all_its_text_and_no_signature():
     assert post.unread == ()
 
 
+@pytest.mark.parametrize(("size", "unread"), [(2_000, 0), (60_000, 1)])
+def test_a_screenshot_is_reported_as_unread_and_a_logo_is_not(size, unread):
+    message = mail()
+    message.add_attachment(b"\x89PNG" + bytes(size), maintype="image", subtype="png", cid="<image1>")
+    assert len(read(message.as_bytes()).unread) == unread
+
+
 def test_malformed_headers_and_an_unknown_charset_are_read():
     raw = (
         b"From: a@\nMessage-ID: <>\nContent-Type: text/plain; charset=unknown-8bit\n\nThe job is h\xe9ld again today.\n"

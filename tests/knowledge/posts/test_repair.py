@@ -4,7 +4,10 @@ from hypothesis import strategies as st
 
 from knowledge.posts.repair import repair_text
 
-RECORD = '03/09/24 08:15:02 (41.0) (7712): ERROR "Error from slot1@node7.example.org: the expression failed" at <192.0.2.7:9618>'
+RECORD = (
+    '03/09/24 08:15:02 (41.0) (7712): ERROR "Error from slot1@node7.example.org: the expression failed"'
+    " at <192.0.2.7:9618>"
+)
 
 
 def texts(text):
