@@ -3,12 +3,21 @@
 import threading
 from pathlib import Path
 
-from classifiers.engine import Engine, load_engine
+from classifiers.cache import ProgressBar, cached_model, no_progress_bar
+from classifiers.engine import Engine
+from classifiers.model import Model
+from knowledge.catalogue import load_catalogue
+
+
+def bundled_model(progress_bar: ProgressBar = no_progress_bar) -> Model:
+    return cached_model(load_catalogue(), None, progress_bar)
 
 
 class EngineHolder:
     def __init__(self, site: Path) -> None:
         self.site = site
+        self.revision: object = None
+        """What the engine has of all that the site has learned: see bot.learning.following."""
         self._engine: Engine | None = None
         self._loading = threading.Lock()
 
@@ -17,7 +26,7 @@ class EngineHolder:
         """Loaded on first use. Take it once for a piece of work, so that a swap cannot fall in the middle."""
         with self._loading:
             if self._engine is None:
-                self._engine = load_engine(site_dir=self.site if self.site.is_dir() else None)
+                self._engine = Engine(load_catalogue(self.site), bundled_model())
             return self._engine
 
     @property

@@ -14,6 +14,8 @@ from typing import Self
 
 from bot.channels import Channel
 from bot.engines import EngineHolder
+from bot.learning.background import Learner
+from bot.learning.following import refresh
 from bot.loops import Loop
 from bot.mail.channel import MailChannel
 from bot.mail.listener import Listener
@@ -53,6 +55,7 @@ class Service:
                 self._start_listeners(parts)
                 self._start_web(parts)
             log.info("loading the model, which is built if this is its first use")
+            refresh(self.settings, self.database, self.engines)
             log.info("the catalogue has %d causes", len(self.engines.current.catalogue.causes))
             self._start_workers(workers)
             self._parts = parts.pop_all()
@@ -82,6 +85,7 @@ class Service:
             log.info("no staff account has a password; this link signs in once: %s", self.sign_in_link)
 
     def _start_workers(self, parts: ExitStack) -> None:
+        parts.enter_context(Learner(self.settings, self.database, self.engines))
         if not self.settings.relay.host:
             log.warning("relay.host is not set, so mail replies will wait in the outbox")
         for channel in self._channels():

@@ -27,7 +27,7 @@ def label(engine: Engine, conversation: Conversation, asked: Diagnosis) -> str:
     if own and is_named(own) and (_is_signed(own) or conversation.outcome != "unsolved"):
         return own.id
     answers = "\n\n".join(conversation.answers)
-    said = _answer(engine, engine.diagnose(as_post("", answers))) if answers else None
+    said = cause_in_answers(engine, conversation)
     if own and _is_signed(own):
         # The answers may know better: they name another cause, or only knobs that have nothing to do with this one.
         agreed = said is not None and said.id == own.id
@@ -43,6 +43,11 @@ def label(engine: Engine, conversation: Conversation, asked: Diagnosis) -> str:
         if whole and is_named(whole) and (said is None or said.id == whole.id):
             return whole.id
     return ""
+
+
+def cause_in_answers(engine: Engine, conversation: Conversation) -> RankedCause | None:
+    answers = "\n\n".join(conversation.answers)
+    return _answer(engine, engine.diagnose(as_post("", answers))) if answers else None
 
 
 def _answer(engine: Engine, diagnosis: Diagnosis) -> RankedCause | None:

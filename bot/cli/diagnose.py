@@ -10,11 +10,11 @@ from typing import Annotated
 import msgspec
 import typer
 
-from bot.cli.progress import model_progress_bar, open_with_progress
+from bot.cli.progress import open_with_progress
+from bot.cli.site import SiteConfig, SiteData, engine_and_templates
 from bot.cli.terminal import complain, fail, printable
 from bot.replies import render_text, text_to_html
 from classifiers.diagnosis import Diagnosis
-from classifiers.engine import load_engine
 from knowledge.posts.limits import MAX_FILE_BYTES
 from knowledge.posts.post import Post, UnreadableError
 from knowledge.posts.reader import FILE_TOO_LARGE, Reader
@@ -40,12 +40,14 @@ def diagnose(
     reply_format: Annotated[
         Format, typer.Option("--format", help="The reply alone, or as a whole mail.")
     ] = Format.TEXT,
+    data_dir: SiteData = None,
+    config: SiteConfig = None,
 ) -> None:
     """Diagnose each file as one post. The exit status is 0 for any verdict, and 1 if a file could not be read."""
     if not files and sys.stdin.isatty():
         fail("give a file to diagnose, or pipe a post to standard input")
     names = files or [STANDARD_INPUT]
-    engine = load_engine(progress_bar=model_progress_bar)
+    engine, templates = engine_and_templates(config, data_dir)
     failed = False
     for name in names:
         try:
@@ -61,9 +63,9 @@ def diagnose(
         if as_json:
             print(json.dumps({"input": name, **msgspec.to_builtins(diagnosis)}), flush=True)
         elif reply_format is Format.MAIL:
-            print(_as_mail(post, diagnosis))
+            print(_as_mail(post, diagnosis, templates))
         else:
-            _print_reply(name if len(names) > 1 else "", diagnosis)
+            _print_reply(name if len(names) > 1 else "", diagnosis, templates)
     raise typer.Exit(failed)
 
 
@@ -77,18 +79,18 @@ def _read(reader: Reader, name: str) -> Post:
         return reader.file(path.name, stream)
 
 
-def _print_reply(name: str, diagnosis: Diagnosis) -> None:
+def _print_reply(name: str, diagnosis: Diagnosis, templates: Path | None) -> None:
     if name:
         typer.secho(f"==> {printable(name)} <==", dim=True)
-    headline, gap, rest = printable(render_text(diagnosis, automatic=False)).partition("\n\n")
+    headline, gap, rest = printable(render_text(diagnosis, automatic=False, templates=templates)).partition("\n\n")
     headline = typer.style(headline, fg={"answer": "green", "ask": "yellow"}.get(diagnosis.verdict), bold=True)
     typer.echo(headline + _HEADING.sub(lambda heading: typer.style(heading[0], fg="cyan", bold=True), gap + rest))
 
 
-def _as_mail(post: Post, diagnosis: Diagnosis) -> str:
+def _as_mail(post: Post, diagnosis: Diagnosis, templates: Path | None) -> str:
     from email.message import EmailMessage
 
-    text = printable(render_text(diagnosis))
+    text = printable(render_text(diagnosis, templates=templates))
     mail = EmailMessage()
     mail["Subject"] = "Re: " + (re.sub(r"(?i)^(re: *)+", "", printable(post.subject)) or "your HTCondor question")
     mail["Auto-Submitted"] = "auto-replied"

@@ -5,8 +5,8 @@ from typing import Annotated
 import typer
 
 from bot import lookup
+from bot.cli.site import SiteConfig, SiteData, catalogue_of
 from bot.cli.terminal import fail, printable
-from knowledge.catalogue import load_catalogue
 
 app = typer.Typer(add_completion=False)
 
@@ -14,9 +14,11 @@ app = typer.Typer(add_completion=False)
 @app.command()
 def explain(
     name: Annotated[list[str], typer.Argument(help="Such as request_memory, transfer/output-missing or hold 13.")],
+    data_dir: SiteData = None,
+    config: SiteConfig = None,
 ) -> None:
     """Explain a knob, submit command, cause or code."""
-    explanation = lookup.explain(" ".join(name), load_catalogue())
+    explanation = lookup.explain(" ".join(name), catalogue_of(config, data_dir))
     if not explanation.found:
         fail(explanation.text.rstrip())
     print(printable(explanation.text), end="")

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import fields
 from typing import TypeVar
 
-from sqlalchemy import Connection, bindparam, func, select
+from sqlalchemy import Connection, bindparam, select
 
 from bot.store.database import insert_if_new
 from bot.store.tables import archived_messages, forgotten_people
@@ -86,7 +86,3 @@ def add_forgotten(connection: Connection, identities: Collection[str]) -> None:
 def forgotten(connection: Connection) -> set[str]:
     """Their digests."""
     return set(connection.scalars(select(forgotten_people.c.digest)))
-
-
-def count(connection: Connection) -> int:
-    return connection.execute(select(func.count()).select_from(archived_messages)).scalar_one()

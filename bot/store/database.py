@@ -87,6 +87,13 @@ class Database:
             config.attributes["connection"] = connection
             alembic.command.upgrade(config, "head")
 
+    def rewrite(self) -> bool:
+        """Leave no trace of deleted rows in SQLite's files, where pages keep stale copies. Slow. See erase_deleted."""
+        if self.is_sqlite:
+            with self._writer, closing(sqlite3.connect(str(self.engine.url.database), timeout=30)) as connection:
+                connection.execute("VACUUM")
+        return self.erase_deleted()
+
     def erase_deleted(self) -> bool:
         """Empty SQLite's write-ahead log, which still holds deleted rows. False if a reader is in the way."""
         if not self.is_sqlite:

@@ -1,10 +1,11 @@
 """Symptoms that tickets share: the same cause on the same host, or the same unexplained error."""
 
+import hashlib
 import re
 from collections import defaultdict
 from dataclasses import dataclass
 
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import Connection, bindparam, func, select
 
 from bot.store.tables import symptoms
 from classifiers.diagnosis import Diagnosis
@@ -13,7 +14,7 @@ _MAX_HOSTS = 10
 _MAX_SHAPES = 5
 _MAX_LINE = 300
 # A word with a digit, a slash, an @ or an inner dot: a time, an ID, a path or a host.
-_VARIABLE = re.compile(r"[\d/\\@]|\w\.\w")
+VARIABLE_WORD = re.compile(r"[\d/\\@]|\w\.\w")
 
 _CLEAR = symptoms.delete().where(symptoms.c.ticket_id == bindparam("ticket"))
 _ADD = symptoms.insert()
@@ -34,7 +35,7 @@ class Incident:
 
 def error_shape(line: str) -> str:
     """An error line without the parts that differ from one report to the next."""
-    return " ".join(word for word in line[:_MAX_LINE].lower().split() if not _VARIABLE.search(word))
+    return " ".join(word for word in line[:_MAX_LINE].lower().split() if not VARIABLE_WORD.search(word))
 
 
 def record(connection: Connection, ticket_id: int, diagnosis: Diagnosis, seen_at: float) -> None:
@@ -63,3 +64,27 @@ def find(connection: Connection, *, since: float, min_tickets: int = 2) -> list[
         if len(rows) >= min_tickets
     ]
     return sorted(incidents, key=lambda incident: (len(incident.ticket_ids), incident.last_seen_at), reverse=True)
+
+
+@dataclass(frozen=True, slots=True)
+class UnexplainedError:
+    digest: str
+    tickets: int
+    ticket_id: int
+    """One of them, the latest to show it."""
+    line: str
+
+
+def shape_digest(shape: str) -> str:
+    return hashlib.blake2b(shape.encode(errors="replace"), digest_size=8).hexdigest()
+
+
+def unexplained(connection: Connection, *, since: float, limit: int) -> list[UnexplainedError]:
+    """The errors in tickets that have no cause, the most frequent first."""
+    tickets, latest = func.count().label("tickets"), func.max(symptoms.c.id).label("latest")
+    shapes = select(tickets, latest).where(symptoms.c.shape != "", symptoms.c.seen_at >= since)
+    top = shapes.group_by(symptoms.c.shape).order_by(tickets.desc(), latest.desc()).limit(limit).subquery()
+    query = select(symptoms.c.shape, top.c.tickets, symptoms.c.ticket_id, symptoms.c.line)
+    query = query.join_from(top, symptoms, symptoms.c.id == top.c.latest)
+    rows = connection.execute(query.order_by(top.c.tickets.desc(), top.c.latest.desc()))
+    return [UnexplainedError(shape_digest(shape), *rest) for shape, *rest in rows]

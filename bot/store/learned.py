@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, fields
 
-from sqlalchemy import Connection, and_, func, or_, select
+from sqlalchemy import Connection, Text, and_, func, or_, select, type_coerce
 
 from bot.store.archive import batches
-from bot.store.tables import learned_threads, tickets
+from bot.store.tables import drafts, learned_threads, tickets
 from classifiers.diagnosis import SimilarThread
 from classifiers.similar import PublicThread
 
@@ -73,10 +73,6 @@ def archive_editions(connection: Connection) -> dict[str, str]:
     return {row.key: row.edition for row in rows}
 
 
-def has_other_edition(connection: Connection, edition: str) -> bool:
-    return connection.scalar(select(_THREADS.id).where(_THREADS.edition != edition).limit(1)) is not None
-
-
 def tickets_to_learn(connection: Connection, *, edition: str | None, limit: int) -> Sequence[int]:
     """Those that have changed since they were learned or, with an edition, were learned with another."""
     teaches = or_(
@@ -92,6 +88,17 @@ def public_threads(connection: Connection) -> list[PublicThread]:
     columns = _THREADS.key, _THREADS.title, _THREADS.url, _THREADS.knobs, _THREADS.cause, _THREADS.sketch
     rows = connection.execute(select(*columns).where(_THREADS.linkable).order_by(_THREADS.asked_at.desc()))
     return [PublicThread(key, SimilarThread(*link), cause, sketch) for key, *link, cause, sketch in rows]
+
+
+def tickets_with_dead_links(connection: Connection) -> dict[int, tuple[SimilarThread, ...]]:
+    """Those whose diagnosis links to a thread that is gone or has become private, with the links that remain."""
+    alive = {tuple(row) for row in connection.execute(select(_THREADS.title, _THREADS.url).where(_THREADS.linkable))}
+    has_links = type_coerce(drafts.c.diagnosis, Text).contains('"similar":[{')
+    return {
+        ticket_id: kept
+        for ticket_id, diagnosis in connection.execute(select(drafts.c.ticket_id, drafts.c.diagnosis).where(has_links))
+        if (kept := tuple(each for each in diagnosis.similar if (each.title, each.url) in alive)) != diagnosis.similar
+    }
 
 
 def lessons(connection: Connection, causes: Collection[str]) -> dict[str, list[bytes]]:

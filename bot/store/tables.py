@@ -244,7 +244,6 @@ learned_threads = Table(
     text("question"),
     Index(None, "ticket_id", "ticket_updated_at"),
     Index(None, "cause"),
-    Index(None, "edition"),
     sqlite_autoincrement=True,
 )
 

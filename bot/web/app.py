@@ -8,7 +8,7 @@ from jinja2 import StrictUndefined
 from bot.store import staff
 from bot.web import assets, errors, filters, security
 from bot.web.context import Backend
-from bot.web.pages import account, catalogue, dashboard, inbox, incidents, paste, ticket
+from bot.web.pages import account, catalogue, dashboard, inbox, incidents, learning, paste, ticket
 
 MAX_REQUEST_BYTES = 25 * 2**20
 
@@ -21,6 +21,7 @@ BLUEPRINTS = [
     dashboard.blueprint,
     paste.blueprint,
     catalogue.blueprint,
+    learning.blueprint,
 ]
 
 

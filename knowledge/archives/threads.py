@@ -45,6 +45,7 @@ class Heading:
     sent_at: float = 0
     public: bool = False
     forgotten: bool = False
+    url: str = ""
 
     @property
     def is_reply(self) -> bool:
@@ -61,7 +62,6 @@ class Message(Heading):
     """Its own words and attachments."""
     quoted: str = ""
     attribution: str = ""
-    url: str = ""
 
     @property
     def person(self) -> str:
@@ -71,13 +71,18 @@ class Message(Heading):
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Conversation:
     title: str
-    question: str
-    """With what the asker added later."""
+    opening: str
+    additions: tuple[str, ...] = ()
+    """What the asker added later."""
     answers: tuple[str, ...]
     outcome: Outcome
     asked_at: float
     public: bool
     url: str
+
+    @property
+    def question(self) -> str:
+        return "\n\n".join([self.opening, *self.additions])
 
     @property
     def knobs(self) -> tuple[str, ...]:
@@ -152,7 +157,7 @@ def read_conversation(thread: Sequence[Message]) -> Conversation | None:
     if first.forgotten or not question.strip():
         return None
 
-    asked, answers = [question], list[str]()
+    additions, answers = list[str](), list[str]()
     outcome: Outcome = ""
     for reply in replies:
         is_short = len(reply.text.split()) <= _SHORT_WORDS
@@ -162,14 +167,15 @@ def read_conversation(thread: Sequence[Message]) -> Conversation | None:
                 # It may well say what the cure was.
                 answers += [reply.text] if not is_short or (not answers and knobs_named([reply.text])) else []
             elif not (is_short and _THANKS.search(reply.text)):
-                asked.append(reply.text)
+                additions.append(reply.text)
         elif is_short and _THANKS.search(reply.text) and _outcome(reply.text) == "solved":
             outcome = "solved"
         elif reply.text and not (is_short and _ME_TOO.search(reply.text) and not knobs_named([reply.text])):
             answers.append(reply.text)
     return Conversation(
         title=(bare_subject(first.subject) or question.strip().partition("\n")[0])[:_MAX_TITLE].strip(),
-        question="\n\n".join(asked),
+        opening=question,
+        additions=tuple(additions),
         answers=tuple(answers),
         outcome=outcome,
         asked_at=first.sent_at,

@@ -73,7 +73,7 @@ def _entries(named: Path, file: Path) -> Iterator[tuple[Entry, int]]:
 
 
 def _unpacked(packed: io.BufferedReader) -> IO[bytes]:
-    return cast("IO[bytes]", gzip.open(packed)) if packed.peek().startswith(b"\x1f\x8b") else packed  # noqa: SIM115
+    return cast("IO[bytes]", gzip.open(packed)) if packed.peek().startswith(b"\x1f\x8b") else packed
 
 
 def _zipped(packed: io.BufferedReader, *, was_named: bool) -> Iterator[Entry]:

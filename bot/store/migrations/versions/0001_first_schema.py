@@ -89,7 +89,7 @@ def create_learning_tables() -> None:
         sa.UniqueConstraint("key", name="uq_learned_threads_key"),
         sqlite_autoincrement=True,
     )
-    for columns in (["ticket_id", "ticket_updated_at"], ["cause"], ["edition"]):
+    for columns in (["ticket_id", "ticket_updated_at"], ["cause"]):
         op.create_index(f"ix_learned_threads_{'_'.join(columns)}", "learned_threads", columns)
     op.create_table(
         "site_causes",
