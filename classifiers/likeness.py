@@ -77,7 +77,8 @@ class LikenessIndex:
 
 
 def _squared_weights(hashes: Hashes, idf: Weights) -> Weights:
-    return np.square(idf * idf * _KIND_WEIGHTS[hashes & 3])
+    weights: Weights = idf * idf * _KIND_WEIGHTS[hashes & 3]
+    return weights * weights
 
 
 def _places(ordered: Hashes, wanted: Hashes) -> NDArray[np.intp]:

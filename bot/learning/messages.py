@@ -17,7 +17,7 @@ from bot.mail.machines import machine_mark
 from bot.mail.routing import archived_at, author_of, list_post, references_of
 from bot.slack.text import as_typed
 from knowledge.archives import ChatMessage, Damage, Entry, Mail
-from knowledge.archives.quoting import split_reply, without_footer
+from knowledge.archives.quoting import shortened, split_reply, without_footer
 from knowledge.archives.threads import Message, has_reply_prefix
 from knowledge.posts.masking import mask_secrets
 from knowledge.posts.post import Post, UnreadableError
@@ -26,8 +26,6 @@ from knowledge.posts.reader import Reader
 LINK_FIELDS = ("id", "hash", "page", "channel", "ts")
 
 _FIELD = re.compile(r"\{(\w*)\}")
-_KEPT_START = 20_000
-_KEPT_END = 10_000
 _LIST_HEADERS = ("list-id", "list-post", "x-beenthere", "x-mailing-list")
 
 
@@ -130,14 +128,6 @@ def _from_chat(chat: ChatMessage, reader: Reader, origin: Origin) -> Message:
         text=shortened(reader.text(as_typed(chat.text)).body),
         url=origin.link(channel=chat.channel, ts=chat.ts.replace(".", "")),
     )
-
-
-def shortened(text: str) -> str:
-    """A log's two ends, in whole lines."""
-    if len(text) <= _KEPT_START + _KEPT_END:
-        return text
-    start, end = text[:_KEPT_START], text[-_KEPT_END:]
-    return (start.rpartition("\n")[0] or start) + "\n\n" + (end.partition("\n")[2] or end)
 
 
 def _with_files(body: str, post: Post) -> str:

@@ -8,7 +8,6 @@ from pathlib import Path
 from sqlalchemy import Connection
 
 from bot.drafting import asked_post
-from bot.learning.messages import shortened
 from bot.loops import log_failure
 from bot.replies import render_text
 from bot.store import archive, learned, messages, records, tickets
@@ -17,7 +16,7 @@ from bot.store.learned import LearnedThread
 from classifiers.engine import Engine
 from classifiers.labelling import as_post, label
 from classifiers.likeness import sketch
-from knowledge.archives.quoting import split_reply
+from knowledge.archives.quoting import shortened, split_reply
 from knowledge.archives.threads import Conversation, Heading, Message, bare_subject, group_threads, read_conversation
 from knowledge.threads import OTHER
 

@@ -28,7 +28,7 @@ def add(connection: Connection, messages: Sequence[Message], *, set_visibility: 
     columns = archived_messages.c
     query = select(columns.key, columns.public, columns.url, columns.forgotten).where(_BY_KEYS)
     known = {row.key: row for row in connection.execute(query, {"keys": [each.key for each in messages]})}
-    new = {}
+    new: dict[str, dict[str, object]] = {}
     for message in messages:
         if (row := known.get(message.key)) is None:
             new.setdefault(message.key, {name: getattr(message, name) for name in _FIELDS})

@@ -12,6 +12,8 @@ _ORIGINAL = re.compile(r"(?i)\s*-{2,} ?(?:original message|ursprüngliche nachri
 _HEADER = re.compile(r"(?i)\s*\*?(From|Von|De|Sent|Gesendet|Envoyé|Date|To|An|Cc|Subject|Betreff|Objet) ?:\*? ")
 _SENDER_HEADERS = ("from", "von", "de")
 _FOOTER = re.compile(r"(?m)^_{20,}[ \t]*\n.{0,80} mailing list\b")
+_KEPT_START = 20_000
+_KEPT_END = 10_000
 _MAX_DEPTH = 30
 _MAX_ATTRIBUTION = 300
 _SHORTEST_QUESTION = 40
@@ -64,6 +66,14 @@ def first_question(quoted: str) -> str:
 
 def without_footer(text: str) -> str:
     return _FOOTER.split(text, maxsplit=1)[0].strip()
+
+
+def shortened(text: str) -> str:
+    """A log's two ends, in whole lines."""
+    if len(text) <= _KEPT_START + _KEPT_END:
+        return text
+    start, end = text[:_KEPT_START], text[-_KEPT_END:]
+    return (start.rpartition("\n")[0] or start) + "\n\n" + (end.partition("\n")[2] or end)
 
 
 def _is_attribution(line: str) -> bool:
