@@ -26,6 +26,8 @@ def label(engine: Engine, conversation: Conversation, asked: Diagnosis) -> str:
     own = _answer(engine, asked)
     if own and is_named(own) and (_is_signed(own) or conversation.outcome != "unsolved"):
         return own.id
+    if not (own or named or any(each.confidence >= _PLAUSIBLE for each in asked.causes)):
+        return ""
     answers = "\n\n".join(conversation.answers)
     said = cause_in_answers(engine, conversation)
     if own and _is_signed(own):

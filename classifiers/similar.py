@@ -11,8 +11,10 @@ from classifiers.study import Study
 
 MAX_SIMILAR = 3
 
-_ALIKE = 0.2
-_SAME_CAUSE_BONUS = 0.15
+# The more threads there are, the more alike the best of the unrelated ones looks.
+_THREADS_LOG10 = (1, 4.5)
+_ALIKE = (0.15, 0.27)
+_SAME_CAUSE_BONUS = 0.12
 _SHARE_OF_BEST = 0.6
 _CANDIDATES = 20
 
@@ -43,7 +45,7 @@ class SimilarThreads:
         if cause:
             same = self._causes == self._numbers.get(cause, -1)
             scores = np.where(same, scores + _SAME_CAUSE_BONUS, scores * (self._causes == 0))
-        alike = np.flatnonzero(scores >= _ALIKE)
+        alike = np.flatnonzero(scores >= np.interp(np.log10(len(scores)), _THREADS_LOG10, _ALIKE))
         best = [each for each in alike[np.argsort(-scores[alike])][:_CANDIDATES] if self._keys[each] != own_key]
         links: dict[str, SimilarThread] = {}
         for each in best:

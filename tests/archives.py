@@ -71,7 +71,15 @@ def varied_list(count, seed=1):
             advice = [step.text for step in cause.all_steps()] if cause else []
             answer = fill(chance.choice([*advice, "Could you send the whole log?"]), {})
             helper = f"{chance.choice(names[:50])}@example.org"
-            yield letter(number + 1, f"{answer}\n\n{quoting(question, asker)}", subject=subject, sender=helper, parent=number)
+            yield letter(
+                number + 1, f"{answer}\n\n{quoting(question, asker)}", subject=subject, sender=helper, parent=number
+            )
             if chance.random() < 0.5:
                 thanks = chance.choice(["Thanks, that fixed it.", "It works now!", "No luck, I am afraid."])
-                yield letter(number + 2, f"{thanks}\n\n{quoting(answer, helper)}", subject=subject, sender=asker, parent=number + 1)
+                yield letter(
+                    number + 2,
+                    f"{thanks}\n\n{quoting(answer, helper)}",
+                    subject=subject,
+                    sender=asker,
+                    parent=number + 1,
+                )

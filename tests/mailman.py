@@ -64,13 +64,15 @@ class Mailman:
 
 
 @contextmanager
-def running_mailman(folder, relay_port, members):
-    """Serves the list LIST, and hands all its mail to the relay."""
+def running_mailman(folder, relay_port, members, *, archives=False):
+    """Serves the list LIST, and hands all its mail to the relay. With `archives` it keeps a Maildir of the posts."""
     program = require(find_program("mailman", "/opt/condorbot-mailman/bin"), "Mailman 3 is not installed")
     mailman = Mailman()
+    busy = BUSY_RUNNERS + ("archive",) * archives
     config = CONFIG.format(folder=folder, relay_port=relay_port, lmtp_port=mailman.lmtp_port)
-    config += "".join(f"\n[runner.{name}]\nsleep_time: 0.1s\n" for name in BUSY_RUNNERS)
-    config += "".join(f"\n[runner.{name}]\nstart: no\n" for name in IDLE_RUNNERS)
+    config += "".join(f"\n[runner.{name}]\nsleep_time: 0.1s\n" for name in busy)
+    config += "".join(f"\n[runner.{name}]\nstart: no\n" for name in IDLE_RUNNERS if name not in busy)
+    config += "\n[archiver.prototype]\nenable: yes\n" * archives
     (folder / "mailman.cfg").write_text(config)
     (folder / "new_list.py").write_text(CREATE_LIST)
     environment = os.environ | {"MAILMAN_CONFIG_FILE": str(folder / "mailman.cfg"), "PYTHONPATH": str(folder)}

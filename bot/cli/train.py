@@ -57,7 +57,8 @@ def label_threads(database: Database, site: Site, engine: Engine) -> None:
     with progress_bar("Labelling threads") as progress:
         learn_from_tickets(database, engine, site.edition)
         learn_from_archive(database, engine, site.edition, progress)
-        withdraw_links(database, site.templates)
+    with database.write() as connection:
+        withdraw_links(connection, site.templates)
 
 
 def train_and_report(settings: Settings, database: Database, site: Site, *, again: bool = False) -> None:

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection
 
+from bot.engines import EngineHolder
 from bot.learning.model_files import remove_copies
-from bot.learning.threads import clear_traces, key_of
+from bot.learning.threads import clear_traces, key_of, withdraw_links
 from bot.settings import Settings
 from bot.store import archive, learned, models, people, search
 from bot.store.database import Database
@@ -37,6 +38,7 @@ def forget(settings: Settings, database: Database, identities: Collection[str]) 
         from_archive, quoting = _remove_from_archive(connection, senders, wanted, {each.author_name for each in named})
         from_tickets, tickets = people.remove_from_tickets(connection, wanted, _scrubber_of_posts)
         if from_archive or quoting or from_tickets or tickets:
+            withdraw_links(connection, EngineHolder(settings.site).templates)
             search.compact(connection)
             models.discard_all(connection)
         in_use = models.active(connection)

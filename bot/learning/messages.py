@@ -72,9 +72,8 @@ def _from_mail(mail: Mail, reader: Reader, origin: Origin) -> Message | Automati
     headers = Headers(mail.raw)
     if not any(name in headers for name in ("from", "subject", "message-id")):
         raise UnreadableError("it has no sender, subject or Message-ID")
-    sender = next(iter(headers.mailboxes("from")), None)
     # Archives drop List-Post, but a list that munges From signs it.
-    list_address = list_post(headers) or (sender.key if sender and " via " in sender.name else "")
+    list_address = list_post(headers) or (author_of(headers, "").key if " via " in headers.text("from") else "")
     author = author_of(headers, list_address)
     message_id = next(iter(headers.message_ids("message-id")), "")
     on_list = any(name in headers for name in _LIST_HEADERS)

@@ -24,7 +24,7 @@ from knowledge.threads import OTHER, Thread, bundled_threads, read_threads
 _BUNDLED_CHECKED = 1000
 _COST_OF_WRONG_ANSWER = 3
 _MARGIN = 0.01
-"""Any two trainings differ on a few borderline threads. This share of the threads is not counted as a loss."""
+"""Any two trainings differ on a few borderline threads. So this share, or one thread, is not counted as a loss."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +38,7 @@ class Score:
         return self.right - _COST_OF_WRONG_ANSWER * self.wrong
 
     def is_no_worse_than(self, other: "Score") -> bool:
-        return self.points >= other.points - _MARGIN * self.threads
+        return self.points >= other.points - max(_MARGIN * self.threads, 1 + _COST_OF_WRONG_ANSWER)
 
     def __str__(self) -> str:
         return f"{self.right} right and {self.wrong} wrong"

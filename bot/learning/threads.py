@@ -137,14 +137,13 @@ def _from_ticket(
     return replace(read, ticket_id=ticket.id, ticket_updated_at=ticket.updated_at)
 
 
-def withdraw_links(database: Database, templates: Path | None) -> None:
+def withdraw_links(connection: Connection, templates: Path | None) -> None:
     """A draft that waits must not link to a thread that has been forgotten or made private since."""
-    with database.read() as connection:
-        dead = learned.tickets_with_dead_links(connection)
+    dead = learned.tickets_with_dead_links(connection)
     for batch in archive.batches(list(dead)):
-        with database.write() as connection:
-            for ticket in tickets.get_many(connection, batch).values():
-                if ticket.diagnosis:
-                    diagnosis = replace(ticket.diagnosis, similar=dead[ticket.id])
-                    draft = ticket.draft and render_text(diagnosis, automatic=False, templates=templates)
-                    tickets.update(connection, ticket.id, diagnosis=diagnosis, draft=draft, version=ticket.version + 1)
+        for ticket in tickets.get_many(connection, batch).values():
+            if ticket.diagnosis:
+                diagnosis = replace(ticket.diagnosis, similar=dead[ticket.id])
+                draft = ticket.draft and render_text(diagnosis, automatic=False, templates=templates)
+                version = ticket.version + bool(draft)
+                tickets.update(connection, ticket.id, diagnosis=diagnosis, draft=draft, version=version)

@@ -7,6 +7,7 @@ from typing import IO
 
 from knowledge.archives.entries import Damage, Mail
 from knowledge.posts.limits import MAX_MESSAGE_BYTES, MB
+from knowledge.posts.mime import is_mail
 
 # Pipermail leaves "From " unquoted in bodies, so a separator must also have a time, and a header after it.
 _SEPARATOR = re.compile(rb"From .{0,300}\d:\d\d|From \S+\s*$")
@@ -18,12 +19,16 @@ _SCRUBBED_PART = re.compile(
     rb"(?m)^-{14} next part -{14}\r?\n(?:.{0,80}(?:was scrubbed\.\.\.|Skipped content of).*\n"
     rb"(?:(?:Name|Type|Size|Desc|U[Rr][Ll]) ?:.*\n?)*)?"
 )
+_LONGEST_START = 4096
+_MAX_TITLE_LINES = 10
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 
 
 def is_mbox(start: bytes) -> bool:
-    first, _, rest = start.removeprefix(_BYTE_ORDER_MARK).lstrip().partition(b"\n")
-    return bool(_SEPARATOR.match(first) and _HEADER.match(rest))
+    """A title may stand above its first message, but no mail's headers."""
+    lines = start[:_LONGEST_START].removeprefix(_BYTE_ORDER_MARK).lstrip().split(b"\n")[:_MAX_TITLE_LINES]
+    first = next((number for number, line in enumerate(lines[:-1]) if _SEPARATOR.match(line)), None)
+    return first is not None and bool(_HEADER.match(lines[first + 1])) and not (first and is_mail(start))
 
 
 def read_mbox(name: str, stream: IO[bytes]) -> Iterator[Mail | Damage]:

@@ -14,14 +14,14 @@ from knowledge.archives.mbox import is_mbox, read_mbox
 from knowledge.archives.pages import copy_as_mail, is_message_page, page_as_mail
 from knowledge.posts.archives import DAMAGE, Allowance
 from knowledge.posts.decoding import text_encoding
-from knowledge.posts.limits import MAX_MESSAGE_BYTES, MB
+from knowledge.posts.limits import MAX_ARCHIVE_DEPTH, MAX_MESSAGE_BYTES, MB
 from knowledge.posts.markup import is_page
 from knowledge.posts.mime import is_mail
 from knowledge.posts.post import UnreadableError
 
 MAX_ARCHIVE_BYTES = 16_384 * MB
 
-_TOO_LARGE = f"it holds more than {MAX_ARCHIVE_BYTES // MB} MB; split it"
+_TOO_LARGE = f"it unpacks to more than {MAX_ARCHIVE_BYTES // MB} MB; split it"
 _UNKNOWN = "it is no mbox, mail, MHonArc page, quoting reply or Slack export"
 _QUOTE = re.compile(r"(?im)^[ \t]*(?:>|-+ ?Original Message)")
 _MAILDIR_FOLDERS = ("cur", "new")
@@ -68,12 +68,22 @@ def _entries(named: Path, file: Path) -> Iterator[tuple[Entry, int]]:
         if packed.peek().startswith(b"PK\x03\x04"):
             entries = _zipped(packed, was_named=file == named)
         else:
-            entries = _messages(named, file, Allowance(MAX_ARCHIVE_BYTES, _TOO_LARGE).meter(_unpacked(packed)))
+            entries = _messages(named, file, _unpacked(packed))
         yield from ((entry, packed.tell() if packed.seekable() else 0) for entry in entries)
 
 
-def _unpacked(packed: io.BufferedReader) -> IO[bytes]:
-    return cast("IO[bytes]", gzip.open(packed)) if packed.peek().startswith(b"\x1f\x8b") else packed
+def _unpacked(stream: io.BufferedReader) -> io.BufferedReader:
+    """A web server may have gzipped a gzipped file again."""
+    for _ in range(MAX_ARCHIVE_DEPTH):
+        if stream.peek().startswith(b"\x1f\x8b"):
+            stream = Allowance(MAX_ARCHIVE_BYTES, _TOO_LARGE).meter(cast("IO[bytes]", _Gzip(fileobj=stream)))
+    return stream
+
+
+class _Gzip(gzip.GzipFile):
+    def read(self, size: int | None = -1) -> bytes:
+        """A whole buffer's worth would lose what comes just before the break in a file that is cut off."""
+        return self.read1(size or -1)
 
 
 def _zipped(packed: io.BufferedReader, *, was_named: bool) -> Iterator[Entry]:

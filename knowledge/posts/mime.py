@@ -61,7 +61,11 @@ def _refuse_oversized(raw: bytes) -> None:
 
 
 def _header_text(value: str) -> str:
-    return " ".join(policy.default.header_fetch_parse("subject", value[: 4 * MAX_SUBJECT_CHARACTERS]).split())
+    value = value[: 4 * MAX_SUBJECT_CHARACTERS]
+    # Decoding costs as much as parsing the whole mail, and most headers need none.
+    if "=?" in value or not value.isascii():
+        value = policy.default.header_fetch_parse("subject", value)
+    return " ".join(value.split())
 
 
 def _subject(message: Message) -> str:
