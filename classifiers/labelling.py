@@ -7,6 +7,7 @@ from knowledge.posts.post import Excerpt, Part, Post
 
 _SURE = 0.85
 _PLAUSIBLE = 0.2
+_RIVAL = 0.1
 _SIGNED = ("signature", "pattern")
 
 
@@ -53,8 +54,11 @@ def cause_in_answers(engine: Engine, conversation: Conversation) -> RankedCause 
 
 
 def _answer(engine: Engine, diagnosis: Diagnosis) -> RankedCause | None:
-    answered = diagnosis.verdict == "answer" and diagnosis.causes[0].id in engine.catalogue.causes
-    return diagnosis.causes[0] if answered else None
+    """Related causes share their words and knobs, so without a signature there must be no runner-up."""
+    if diagnosis.verdict != "answer" or diagnosis.causes[0].id not in engine.catalogue.causes:
+        return None
+    first, *rest = diagnosis.causes
+    return first if _is_signed(first) or all(each.confidence < _RIVAL for each in rest) else None
 
 
 def _is_signed(cause: RankedCause) -> bool:

@@ -14,7 +14,7 @@ from bot.learning.threads import learn_from_tickets
 from bot.settings import Settings
 from bot.store import learned, messages, site_causes, tickets
 from bot.store.database import Database
-from bot.store.incidents import VARIABLE_WORD
+from bot.store.incidents import fixed_words
 from bot.store.records import Ticket
 from classifiers.checking import Checker
 from classifiers.engine import Engine
@@ -32,7 +32,6 @@ RECENT_TICKETS_TRIED = 200
 _ID = re.compile(r"[a-z0-9][a-z0-9-]{0,39}/[a-z0-9][a-z0-9-]{0,79}")
 _GAPS = re.compile(r"(?:\s*\.\.\.)+\s*")
 _SPECIAL = re.compile(r"[\\.+*?()|\[\]{}]")
-_OWNER_WORDS = ("user", "owner", "account", "group", "project")
 _MAX_PHRASE = 300
 _MAX_FIELD = 4000
 _LEAST_PHRASE_LETTERS = 10
@@ -56,15 +55,10 @@ def telling_phrase(line: str, ticket: Ticket | None = None) -> str:
     """The line without the asker's name, paths, hosts and numbers: the cause is for everyone."""
     asker = f"{ticket.asker.partition('@')[0]} {ticket.asker_name}".lower() if ticket else ""
     private = set(re.findall(r"\w{3,}", asker))
-    words = " ".join(each.text for each in Study.of_text(mask_secrets(line)).lines)[:_MAX_PHRASE].split()
+    words = fixed_words(" ".join(each.text for each in Study.of_text(mask_secrets(line)).lines)[:_MAX_PHRASE])
     kept = [
-        GAP
-        if VARIABLE_WORD.search(word)
-        or word[0] in "\"'["
-        or before.lower().rstrip(":") in _OWNER_WORDS
-        or private.intersection(re.findall(r"\w+", word.lower()))
-        else word
-        for before, word in zip(["", *words], words, strict=False)
+        GAP if not word or word[0] in "\"'[" or private.intersection(re.findall(r"\w+", word.lower())) else word
+        for word in words
     ]
     return f" {GAP} ".join(_pieces(" ".join(kept)))
 

@@ -14,7 +14,8 @@ _MAX_HOSTS = 10
 _MAX_SHAPES = 5
 _MAX_LINE = 300
 # A word with a digit, a slash, an @ or an inner dot: a time, an ID, a path or a host.
-VARIABLE_WORD = re.compile(r"[\d/\\@]|\w\.\w")
+_VARIABLE = re.compile(r"[\d/\\@]|\w\.\w")
+_BEFORE_A_NAME = ("user", "owner", "account", "group", "project")
 
 _CLEAR = symptoms.delete().where(symptoms.c.ticket_id == bindparam("ticket"))
 _ADD = symptoms.insert()
@@ -35,7 +36,16 @@ class Incident:
 
 def error_shape(line: str) -> str:
     """An error line without the parts that differ from one report to the next."""
-    return " ".join(word for word in line[:_MAX_LINE].lower().split() if not VARIABLE_WORD.search(word))
+    return " ".join(filter(None, fixed_words(line[:_MAX_LINE].lower())))
+
+
+def fixed_words(line: str) -> list[str]:
+    """Its words, with an empty one for each time, ID, path, host or user's name."""
+    words = line.split()
+    return [
+        "" if _VARIABLE.search(word) or before.lower().rstrip(":") in _BEFORE_A_NAME else word
+        for before, word in zip(["", *words], words, strict=False)
+    ]
 
 
 def record(connection: Connection, ticket_id: int, diagnosis: Diagnosis, seen_at: float) -> None:

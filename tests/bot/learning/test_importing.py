@@ -4,7 +4,7 @@ from bot.learning import importing, threads
 from bot.learning.messages import Origin
 from tests.archives import exchange, letter, quoting, slack_export
 from tests.lessons import KESTREL, VAULT, VAULT_REWORDED
-from tests.mails import ANSWERABLE, TOKEN, VAGUE
+from tests.mails import ANSWERABLE, HELD_LOG, TOKEN, VAGUE
 
 LIST = exchange(
     1, "[users] Vault locks", VAULT, "Set periodic_release.", Archived_At="<https://example.org/1>"
@@ -97,8 +97,8 @@ def test_slack_threads_are_linked_only_from_open_channels(school, tmp_path):
         (ANSWERABLE, "That is a red herring. Set NETWORK_INTERFACE.", ""),
         (VAGUE, "Look at the logs.", ""),
         (
-            "Our condor runs on the big sample die halfway and end up on hold.",
-            "Your job went over its memory limit and was held. Raise request_memory.",
+            "Our condor runs on the big sample stop halfway.",
+            f"Your job's log has this, so raise request_memory.\n\n{HELD_LOG}",
             "limits/memory-exceeded",
         ),
     ],

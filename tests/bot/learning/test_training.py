@@ -16,7 +16,7 @@ from knowledge.threads import Thread
 from tests.mails import ALICE, ANSWERABLE, OFF_TOPIC, mail
 
 MEMORY, TAPE = "limits/memory-exceeded", "transfer/output-missing"
-WORDS = "amber basil cedar dingo elder fjord gecko hazel ivory jumbo koala lemon mango nutmeg olive".split()
+WORDS = [f"{first}{second}" for first in ("amber", "cedar", "hazel") for second in ("ton", "by", "ham", "wick", "ford")]
 BUNDLED = [
     *(Thread(MEMORY, f"my condor job is held for using more memory than requested {word}") for word in WORDS),
     *(Thread(TAPE, f"the condor job ended without its output file {word}") for word in WORDS),
@@ -81,8 +81,9 @@ def test_a_model_learns_the_sites_wording_reaches_every_process_and_rolls_back(d
 
 
 def test_a_model_that_is_worse_on_the_bundled_threads_is_not_used(desk, train):
-    label(desk, [f"{each.text} {end}" for each in BUNDLED[:15] for end in ("now", "again", "today", "too")], TAPE)
-    assert train().state == "rejected"
+    label(desk, [each.text + end for each in BUNDLED[:15] for end in ("", ".", "!", "?")], TAPE)
+    outcome = train()
+    assert outcome.state == "rejected", outcome.report
     assert desk.read(models.active) is None
 
 
@@ -102,18 +103,12 @@ def test_a_model_from_before_an_upgrade_is_not_used(desk, train, tmp_path, monke
 
 
 def test_a_forgotten_persons_words_leave_the_model(desk, school, train, tmp_path):
-    def teach():
-        for word in WORDS[:2]:
-            actions.resolve(desk.database, desk.receive(mail(f"wombat {word}\n{ANSWERABLE}")).id, staff="dana")
-        school.catch_up()
-
-    label(desk, site_wording("quokka"), MEMORY)
-    label(desk, ["wombat"], "no/such-cause")
-    teach()
-    with desk.database.write() as connection:
-        connection.exec_driver_sql("UPDATE learned_threads SET asked_at = -1 WHERE ticket_id IS NOT NULL")
-    train()
+    for word in WORDS[:2]:
+        actions.resolve(desk.database, desk.receive(mail(f"wombat {word}\n{ANSWERABLE}")).id, staff="dana")
     school.catch_up()
+    label(desk, site_wording("quokka"), MEMORY, start=10**10)
+    train()
+    following.refresh(desk.settings, desk.database, desk.engines)
     assert words_in_use(desk, tmp_path) == {"wombat", "quokka"}
     forget(desk.settings, desk.database, [ALICE])
     assert not list(desk.settings.data_dir.rglob("*.npy"))

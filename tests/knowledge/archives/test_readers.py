@@ -80,7 +80,7 @@ def test_what_the_standard_library_writes_comes_back(tmp_path, texts):
     (path := tmp_path / "box").unlink(missing_ok=True)
     box = mailbox.mbox(path)
     for lines in texts:
-        box.add("Subject: s\n\n".encode() + "\n".join(lines).encode())
+        box.add(b"Subject: s\n\n" + "\n".join(lines).encode())
     box.close()
     assert bodies(read(path)) == ["\n".join(lines).strip() for lines in texts]
 
