@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from sqlalchemy import ColumnElement, Connection, bindparam, func, select
 
+from bot.store import facets
 from bot.store.tables import tickets, votes
 
 WAIT_BOUNDS = (60, 600, 3600, 4 * 3600, 86400)
@@ -64,11 +65,10 @@ def periods(connection: Connection, bounds: Sequence[float]) -> list[Period]:
 
 
 def top_causes(connection: Connection, since: float, limit: int) -> list[tuple[str, int]]:
-    # The empty suffix keeps SQLite from walking all tickets in the order of the index on cause.
-    cause = tickets.c.cause.concat("").label("grouped")
-    query = select(cause, func.count()).where(*_QUESTIONS, tickets.c.cause != "").group_by(cause)
-    rows = connection.execute(query.order_by(func.count().desc(), cause).limit(limit), {"start": since})
-    return [(row[0], row[1]) for row in rows]
+    cause = facets.values_of("cause").c.value
+    count = select(func.count()).where(*_QUESTIONS, tickets.c.cause == cause).scalar_subquery().label("tickets")
+    rows = connection.execute(select(cause, count).order_by(count.desc(), cause).limit(limit), {"start": since})
+    return [(row[0], row[1]) for row in rows if row[1]]
 
 
 def top_corrections(connection: Connection, since: float, limit: int) -> list[tuple[str, str, int]]:

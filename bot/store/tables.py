@@ -112,7 +112,10 @@ tickets = Table(
     Index(None, "cause", "urgency", "updated_at"),
     Index(None, "channel", "urgency", "updated_at"),
     Index(None, "assignee", "urgency", "updated_at"),
-    Index(None, "created_at"),
+    # These three are the dashboard's.
+    Index("ix_tickets_figures", "created_at", "state", "first_reply_at", "channel", "sent_unchanged", "staff_verdict"),
+    Index(None, "cause", "created_at", "state"),
+    Index("ix_tickets_corrections", "staff_verdict", "created_at", "state", "bot_cause", "cause"),
     Index(None, "judged_at"),
     Index(None, "due_at"),
     # A deleted ticket's number is never given out again, since links and buttons may still name it.

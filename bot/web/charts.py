@@ -50,5 +50,5 @@ def stacked_columns(labels: Sequence[str], series: Mapping[str, Sequence[int]]) 
 
 def _round_ceiling(highest: int) -> int:
     """A round number whose half, where the middle line runs, is whole."""
-    ceilings = (step * 10**power for power in count() for step in (2, 4, 6, 8, 10))
-    return int(next(ceiling for ceiling in ceilings if ceiling >= highest))
+    ceilings = (step * 10**power for power in count() for step in (1, 2, 3, 4, 6, 8))
+    return int(next(ceiling for ceiling in ceilings if ceiling >= highest and ceiling % 2 == 0))

@@ -1,7 +1,7 @@
 """Lays a post out for reading: its words in full, and its logs folded down to the lines that matter."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Literal
 
@@ -63,15 +63,18 @@ def fold_post(
         repaired = {line.number: line for line in reversed(lines) if line.part == position}
         cited = _cited(diagnosis, index) if diagnosis else {}
         rows = [row for excerpt in part.excerpts for row in _rows(excerpt, repaired, cited)]
-        folded.append(FoldedPart(part.name, index, _runs(rows)))
+        folded.append(
+            FoldedPart(part.name, index, _runs([replace(row, kind="log") for row in rows] if part.name else rows))
+        )
     return folded
 
 
 def _cited(diagnosis: Diagnosis, part: int | None) -> dict[int, tuple[Highlight, str]]:
-    evidence = diagnosis.causes[0].evidence if diagnosis.verdict == "answer" else ()
+    answered = diagnosis.verdict == "answer"
+    evidence, unexplained = (diagnosis.causes[0].evidence, ()) if answered else ((), diagnosis.unexplained)
     cited: dict[int, tuple[Highlight, str]] = {}
     cited |= {each.line: ("harmless", each.text) for each in diagnosis.harmless if each.part == part}
-    cited |= {each.line: ("unexplained", each.text) for each in diagnosis.unexplained if each.part == part}
+    cited |= {each.line: ("unexplained", each.text) for each in unexplained if each.part == part}
     cited |= {each.line: ("evidence", each.text) for each in evidence if each.part == part}
     return cited
 
@@ -80,15 +83,17 @@ def _rows(excerpt: Excerpt, repaired: dict[int, Line], cited: dict[int, tuple[Hi
     """The lines as they were sent. One that a mailer wrapped off takes after the line that it belongs to."""
     kind: Kind = "log"
     highlight: Highlight = ""
-    quotation, cited_at = "", 0
+    quotation, cited_at, within_block = "", 0, False
     for number, text in enumerate(excerpt.text.rstrip().split("\n"), excerpt.first_line):
         line = repaired.get(number)
         if number in cited:
             (highlight, quotation), cited_at = cited[number], number
         elif number > cited_at + _MAX_WRAPPED_LINES or (line and line.text not in quotation):
             highlight = ""
-        if line:
+        # The body of a job event can read like a sentence, but it is indented under its header.
+        if line and not (kind == "log" and within_block and text[:1].isspace()):
             kind = "log" if line.kind == "paste" else "prose" if line.kind == "prose" and not line.quoted else "quoted"
+        within_block = bool(text.strip())
         if len(text) > _MAX_LINE_CHARACTERS:
             text = f"{text[:_MAX_LINE_CHARACTERS]} […]"
         yield Row(number, text, kind, highlight if text.strip() else "")

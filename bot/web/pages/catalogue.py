@@ -23,7 +23,8 @@ def matching_causes(query: str) -> list[Cause]:
         name = f"{cause.id} {cause.title}".casefold()
         rest = " ".join([cause.explanation, *(knob.name for knob in cause.knobs), *cause.examples]).casefold()
         if all(word in name or word in rest for word in words):
-            scored.append((sum(word in name for word in words), cause))
+            prominence = sum((word in name) + (word in cause.id) + (f"/{word}" in cause.id) for word in words)
+            scored.append((prominence, cause))
     return [cause for _, cause in sorted(scored, key=lambda each: -each[0])]
 
 

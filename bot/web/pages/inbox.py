@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 import time
 from collections.abc import Callable
 from typing import get_args
@@ -114,7 +115,8 @@ def _wanted() -> tickets.Filter:
         channel=chosen("channel"),
         assignee=chosen("assignee"),
         created_after=moment if side == "under" else None,
-        created_before=moment if side == "over" else None,
+        # Only with both bounds does SQLite start from the few recent tickets, rather than walk the whole queue.
+        created_before={"over": moment, "under": math.inf}.get(side),
         words=request.args.get("q", "").strip(),
     )
 

@@ -187,7 +187,13 @@ def create_ticket_tables() -> None:
     op.create_index("ix_tickets_assignee_urgency_updated_at", "tickets", ["assignee", "urgency", "updated_at"])
     op.create_index("ix_tickets_cause_urgency_updated_at", "tickets", ["cause", "urgency", "updated_at"])
     op.create_index("ix_tickets_channel_urgency_updated_at", "tickets", ["channel", "urgency", "updated_at"])
-    op.create_index("ix_tickets_created_at", "tickets", ["created_at"])
+    op.create_index(
+        "ix_tickets_figures",
+        "tickets",
+        ["created_at", "state", "first_reply_at", "channel", "sent_unchanged", "staff_verdict"],
+    )
+    op.create_index("ix_tickets_cause_created_at_state", "tickets", ["cause", "created_at", "state"])
+    op.create_index("ix_tickets_corrections", "tickets", ["staff_verdict", "created_at", "state", "bot_cause", "cause"])
     op.create_index("ix_tickets_due_at", "tickets", ["due_at"])
     op.create_index("ix_tickets_judged_at", "tickets", ["judged_at"])
     op.create_index("ix_tickets_state_urgency_updated_at", "tickets", ["state", "urgency", "updated_at"])
