@@ -22,7 +22,7 @@ from tests.programs import wait_for
 QUESTIONS = 40
 MAILS = 1000
 SENDERS = 4
-REQUESTS_A_SECOND = 10
+REQUESTS_A_SECOND = 20
 
 
 def run():
