@@ -82,8 +82,8 @@ def top_corrections(connection: Connection, since: float, limit: int) -> list[tu
 def waits(connection: Connection, since: float) -> Waits:
     wait = tickets.c.first_reply_at - tickets.c.created_at
     replied = (*_QUESTIONS, tickets.c.first_reply_at.is_not(None))
-    query = select(*(_count(wait < bound) for bound in WAIT_BOUNDS), func.count()).where(*replied)
-    below = connection.execute(query, {"start": since}).one()
+    classes = select(*(_count(wait < bound) for bound in WAIT_BOUNDS), func.count()).where(*replied)
+    below = connection.execute(classes, {"start": since}).one()
     counts = tuple(more - fewer for fewer, more in pairwise((0, *below)))
     # Only the class that holds the median is sorted.
     middle = (below[-1] - 1) // 2

@@ -56,7 +56,8 @@ def start_session(connection: Connection, name: str) -> str:
 
 
 def signed_in(connection: Connection, token: str) -> str | None:
-    return connection.scalar(_SIGNED_IN, {"digest": _digest(token), "now": time.time()})
+    name: str | None = connection.scalar(_SIGNED_IN, {"digest": _digest(token), "now": time.time()})
+    return name
 
 
 def end_session(connection: Connection, token: str) -> None:

@@ -11,7 +11,7 @@ from bot.web.context import backend
 blueprint = Blueprint("dashboard", __name__)
 
 # The days shown, and the days in one column.
-SPANS = {7: 1, 30: 1, 91: 7, 364: 14}
+SPANS = {7: 1, 30: 1, 91: 7, 364: 28}
 _TOP = 8
 
 
