@@ -115,3 +115,13 @@ def test_the_dashboard_shows_the_work(client, desk):
         (column,) = response.page.select("svg[aria-label=Volume] .series-1")
         assert column["height"] == "100.0%"
         assert "without creating an output file" in response.page.select_one("#corrections").text
+
+
+def test_unrelated_holds_make_no_incident(client, desk):
+    def held(reason):
+        return mail(f"What is this?\n\n012 (71.000.000) 2024-03-09 08:15:02 Job was held.\n\tERROR: {reason}\n...\n")
+
+    desk.receive(held("the frobnicator is sulking"), held("zebra quorum failed"))
+    assert "No incidents" in client.get("/incidents").words
+    desk.receive(held("zebra quorum failed"))
+    assert listed(client.get(client.get("/incidents").page.find("a", string="Answer together")["href"])) == [2, 3]
