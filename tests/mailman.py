@@ -1,13 +1,14 @@
 """A real Mailman 3 on loopback."""
 
 import os
+import shutil
 import smtplib
 import subprocess
 from contextlib import contextmanager
 from pathlib import Path
 
 from tests.mails import ALICE, LIST, send
-from tests.programs import find_program, free_port, is_listening, require, running, wait_for
+from tests.programs import ROOT, find_program, free_port, is_listening, require, running, wait_for
 
 CONFIG = """\
 [mailman]
@@ -64,8 +65,11 @@ class Mailman:
 
 
 @contextmanager
-def running_mailman(folder, relay_port, members, *, archives=False):
-    """Serves the list LIST, and hands all its mail to the relay. With `archives` it keeps a Maildir of the posts."""
+def running_mailman(folder, relay_port, members, *, bot=None, archives=False):
+    """Serves the list LIST, and hands all its mail to the relay. With `archives` it keeps a Maildir of the posts.
+
+    The bot joins by the script in deploy/.
+    """
     program = require(find_program("mailman", "/opt/condorbot-mailman/bin"), "Mailman 3 is not installed")
     mailman = Mailman()
     busy = BUSY_RUNNERS + ("archive",) * archives
@@ -76,8 +80,9 @@ def running_mailman(folder, relay_port, members, *, archives=False):
     (folder / "mailman.cfg").write_text(config)
     (folder / "new_list.py").write_text(CREATE_LIST)
     environment = os.environ | {"MAILMAN_CONFIG_FILE": str(folder / "mailman.cfg"), "PYTHONPATH": str(folder)}
-    create = [program, "--run-as-root", "shell", "--run", "new_list.create", LIST, *members]
-    subprocess.run(create, check=True, cwd=folder, env=environment)
+    shutil.copy(ROOT / "deploy" / "mailman" / "subscribe_bot.py", folder)
+    for script in [["new_list.create", LIST, *members]] + [["subscribe_bot.subscribe", LIST, bot]] * bool(bot):
+        subprocess.run([program, "--run-as-root", "shell", "--run", *script], check=True, cwd=folder, env=environment)
     # The master in the foreground, since `mailman start` would leave a daemon behind a killed test.
     with running([Path(program).resolve().with_name("master")], cwd=folder, env=environment):
         wait_for(lambda: is_listening(mailman.lmtp_port), "Mailman to start")

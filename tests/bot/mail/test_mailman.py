@@ -21,7 +21,7 @@ def relay():
 
 @pytest.fixture(scope="module")
 def mailman(relay, tmp_path_factory):
-    with running_mailman(tmp_path_factory.mktemp("mailman"), relay.port, [ALICE, BOB, BOT]) as server:
+    with running_mailman(tmp_path_factory.mktemp("mailman"), relay.port, [ALICE, BOB], bot=BOT) as server:
         relay.forwards[LIST] = server.lmtp_port
         yield server
 
