@@ -6,6 +6,7 @@ import traceback
 from collections.abc import Callable
 from typing import Self
 
+from bot.metrics import FAILURES
 from bot.store.database import OUTAGES
 
 log = logging.getLogger(__name__)
@@ -17,8 +18,10 @@ _STOP_SECONDS = 20
 def log_failure(what: str, error: Exception) -> None:
     """Log where it went wrong. An exception's message may quote a post, so only an outage's is shown."""
     if isinstance(error, (*OUTAGES, OSError)):
+        FAILURES.labels("outage").inc()
         log.error("%s: %s", what, getattr(error, "orig", error))
     else:
+        FAILURES.labels("fault").inc()
         log.error("%s: %s\n%s", what, type(error).__name__, "".join(traceback.format_tb(error.__traceback__)).rstrip())
 
 

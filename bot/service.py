@@ -20,6 +20,8 @@ from bot.loops import Loop
 from bot.mail.channel import MailChannel
 from bot.mail.listener import Listener
 from bot.mail.mailbox import fetch_unread
+from bot.operations import retention
+from bot.operations.logs import start_logging
 from bot.settings import Settings
 from bot.slack import transports as slack
 from bot.slack.channel import SlackChannel
@@ -86,6 +88,9 @@ class Service:
 
     def _start_workers(self, parts: ExitStack) -> None:
         parts.enter_context(Learner(self.settings, self.database, self.engines))
+        if days := self.settings.retention.days:
+            expire = partial(retention.expire, self.database, days)
+            parts.enter_context(Loop("retention", expire, pause=retention.PAUSE_SECONDS))
         if not self.settings.relay.host:
             log.warning("relay.host is not set, so mail replies will wait in the outbox")
         for channel in self._channels():
@@ -99,6 +104,7 @@ class Service:
 
 def run(service: Service) -> None:
     """Run until SIGTERM or Ctrl-C."""
+    start_logging(service.settings.log)
     # A thread that only acknowledges must not wait 5 ms behind a diagnosis at each of its system calls.
     sys.setswitchinterval(0.0005)
     stopping = threading.Event()

@@ -29,6 +29,7 @@ from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, Settings
 
 PREFIX = "CONDORBOT_"
 CONFIG_VARIABLE = "CONDORBOT_CONFIG"
+SETTINGS_FILE = "condorbot.toml"
 # Read by the commands that need no service.
 OTHER_VARIABLES = {CONFIG_VARIABLE, "CONDORBOT_CACHE_DIR"}
 
@@ -62,6 +63,15 @@ class WorkerSettings(Section):
     poll_seconds: float = Field(default=0.2, gt=0)
     retry_seconds: float = Field(default=30, gt=0)
     give_up_hours: float = Field(default=96, gt=0)
+
+
+class RetentionSettings(Section):
+    days: int | None = Field(default=None, ge=1)
+
+
+class LogSettings(Section):
+    format: Literal["text", "json"] = "text"
+    level: Literal["info", "warning", "error"] = "info"
 
 
 class PolicySettings(Section):
@@ -107,6 +117,8 @@ class SmtpSettings(Section):
     certificate: FilePath | None = None
     key: FilePath | None = None
     require_tls: bool = False
+    max_connections: int = Field(default=100, ge=1)
+    max_per_minute: int = Field(default=6000, ge=1)
 
     @model_validator(mode="after")
     def _tls_has_a_certificate(self) -> Self:
@@ -218,6 +230,8 @@ class Settings(BaseSettings):
     site_dir: Path | None = None
     database: DatabaseSettings = DatabaseSettings()
     worker: WorkerSettings = WorkerSettings()
+    retention: RetentionSettings = RetentionSettings()
+    log: LogSettings = LogSettings()
     policy: PolicySettings = PolicySettings()
     learning: LearningSettings = LearningSettings()
     mail: MailSettings = MailSettings()
@@ -241,7 +255,7 @@ class Settings(BaseSettings):
 def load_settings(config: Path | None = None, **options: Any) -> Settings:
     """`options` are the command line's, shaped like the file: `smtp={"port": 0}`. None means not given."""
     options = _given(options)
-    path = config or _default_file(options.get("data_dir"))
+    path = settings_file(config, options.get("data_dir"))
     from_file = _read_file(path) if path else {}
 
     class LayeredSettings(Settings):
@@ -281,11 +295,12 @@ def _from_slack() -> dict[str, Any]:
     return {"slack": {name: value for name in names if (value := os.environ.get(f"SLACK_{name.upper()}"))}}
 
 
-def _default_file(data_dir: Path | None) -> Path | None:
-    if named := os.environ.get(CONFIG_VARIABLE):
+def settings_file(config: Path | None, data_dir: Path | None) -> Path | None:
+    """The file in use, given the command line's options."""
+    if named := config or os.environ.get(CONFIG_VARIABLE):
         return Path(named)
     folder = data_dir or os.environ.get(f"{PREFIX}DATA_DIR") or platformdirs.user_data_path("condorbot")
-    path = Path(folder).expanduser() / "condorbot.toml"
+    path = Path(folder).expanduser() / SETTINGS_FILE
     return path if os.access(path, os.F_OK) else None
 
 

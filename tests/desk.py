@@ -4,7 +4,8 @@ import os
 import re
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from http.client import HTTPConnection
 
 from bot.mail.channel import MailChannel, accept_mail
 from bot.store import history, inbox, messages, outbox, tickets
@@ -80,14 +81,24 @@ class Desk(Queue):
             pass
 
 
+def http_get(port, path):
+    with closing(HTTPConnection("127.0.0.1", port)) as connection:
+        connection.request("GET", path)
+        response = connection.getresponse()
+        return response.status, response.read().decode()
+
+
 def condorbot(*arguments, **options):
     return subprocess.run([*CONDORBOT, *map(str, arguments)], cwd=ROOT, capture_output=True, text=True, **options)
 
 
 @contextmanager
-def service_process(log, *arguments, **variables):
-    """A real `condorbot serve` or `worker`, once it is ready. `process.ports` has its ports by protocol."""
-    command = [*CONDORBOT, *map(str, arguments)]
+def service_process(log, *arguments, under=(), **variables):
+    """A real `condorbot serve` or `worker`, once it is ready. `process.ports` has its ports by protocol.
+
+    `under` is a command that confines it and then becomes it.
+    """
+    command = [*under, *CONDORBOT, *map(str, arguments)]
     variables = {"CONDORBOT_HTTP_PORT": "0"} | variables
     with log.open("w") as stream, running(command, cwd=ROOT, stderr=stream, env=os.environ | variables) as process:
         wait_for(lambda: re.search(r"\bready\b", log.read_text()) or process.poll() is not None, "the service to start")

@@ -20,6 +20,9 @@ COMMANDS = {
     "forget": "Remove a person's messages.",
     "serve": "Run the service.",
     "worker": "Run a worker without the listeners.",
+    "check": "Test the database, relay, mailbox, Slack tokens and model.",
+    "backup": "Save all that the site stores in one file.",
+    "restore": "Load a backup.",
     "staff": "Add, list and remove the queue's accounts.",
     "queue": "Work on the triage queue.",
 }

@@ -1,16 +1,16 @@
 """What the commands that use the settings or the store share."""
 
-import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
+from sqlalchemy.exc import DBAPIError
 
 from bot.cli.terminal import fail
 from bot.settings import Settings, SettingsError, load_settings
-from bot.store.database import OUTAGES, Database, StoreError, open_database
+from bot.store.database import Database, StoreError, open_database
 
 DataDir = Annotated[Path | None, typer.Option(metavar="DIR", help="Where the database and the site's files are kept.")]
 Config = Annotated[
@@ -26,8 +26,8 @@ def reporting_errors() -> Iterator[None]:
         yield
     except (SettingsError, StoreError) as error:
         fail(str(error))
-    except OUTAGES as error:
-        fail(f"the database failed: {getattr(error, 'orig', error)}")
+    except DBAPIError as error:
+        fail(f"the database failed: {error.orig}")
 
 
 @contextmanager
@@ -36,8 +36,3 @@ def opened_store(config: Path | None, data_dir: Path | None, **options: Any) -> 
         settings = load_settings(config, data_dir=data_dir, **options)
         with open_database(settings) as database:
             yield settings, database
-
-
-def start_logging() -> None:
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", level=logging.WARNING)
-    logging.getLogger("bot").setLevel(logging.INFO)

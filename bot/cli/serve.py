@@ -2,7 +2,7 @@ from typing import Annotated
 
 import typer
 
-from bot.cli.options import Config, DataDir, reporting_errors, start_logging
+from bot.cli.options import Config, DataDir, reporting_errors
 from bot.service import Service, run
 from bot.settings import load_settings
 
@@ -19,6 +19,5 @@ def serve(
     ] = None,
 ) -> None:
     """Take in posts, diagnose them and send the replies, until SIGTERM or Ctrl-C."""
-    start_logging()
     with reporting_errors():
         run(Service(load_settings(config, data_dir=data_dir, smtp={"port": smtp_port}, http={"port": http_port})))

@@ -1,6 +1,6 @@
 import typer
 
-from bot.cli.options import Config, DataDir, reporting_errors, start_logging
+from bot.cli.options import Config, DataDir, reporting_errors
 from bot.service import Service, run
 from bot.settings import load_settings
 
@@ -10,6 +10,5 @@ app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 @app.command()
 def worker(data_dir: DataDir = None, config: Config = None) -> None:
     """Diagnose posts and send replies beside `condorbot serve`, on the same database. It listens on no port."""
-    start_logging()
     with reporting_errors():
         run(Service(load_settings(config, data_dir=data_dir), listen=False))

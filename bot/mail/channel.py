@@ -1,7 +1,6 @@
 """Mail as the worker sees it."""
 
 import hashlib
-import re
 from typing import Any
 
 from bot.channels import Incoming
@@ -9,19 +8,16 @@ from bot.mail import NAME, relay
 from bot.mail.composing import compose
 from bot.mail.headers import Headers
 from bot.mail.routing import route_mail
+from bot.mail.salvaging import salvage_post
 from bot.settings import Settings, VenuePolicy
 from bot.store import inbox
 from bot.store.database import Database
 from bot.store.records import Arrival, Outgoing, Ticket
 from classifiers.engine import Engine
-from knowledge.posts.limits import MAX_MESSAGE_BYTES, MAX_SUBJECT_CHARACTERS, MB
-from knowledge.posts.masking import mask_secrets
-from knowledge.posts.post import Excerpt, Part, Post, UnreadableError
+from knowledge.posts.limits import MAX_MESSAGE_BYTES, MB
+from knowledge.posts.post import UnreadableError
 
 _IDENTIFYING_HEADERS = ("message-id", "list-id", "from", "date", "subject")
-_SALVAGED_BYTES = 100_000
-_SOFT_LINE_BREAK = re.compile(r"=\r?\n")
-_ENCODED_LINES = re.compile(r"(?m)^(?:[A-Za-z0-9+/]{40,}=*\r?$\n?)+(?:[A-Za-z0-9+/]+=*\r?$\n?)?")
 
 
 def accept_mail(database: Database, raw: bytes, envelope: dict[str, Any], *, received_at: float | None = None) -> None:
@@ -49,13 +45,7 @@ class MailChannel:
         return route_mail(self._mail, arrival.raw, arrival.envelope, engine.reader.mail(arrival.raw))
 
     def salvage(self, arrival: Arrival) -> Incoming:
-        """The start of the mail's source, less what is in base64, where a secret would escape masking."""
-        headers = Headers(arrival.raw)
-        source = arrival.raw[headers.body_start : headers.body_start + _SALVAGED_BYTES].decode(errors="replace")
-        source = _SOFT_LINE_BREAK.sub("", _ENCODED_LINES.sub("[...]\n", source)).replace("=3D", "=")
-        subject = mask_secrets(headers.text("subject"))[:MAX_SUBJECT_CHARACTERS]
-        post = Post(subject, (Part("", (Excerpt(1, mask_secrets(source.replace("\r\n", "\n"))),)),))
-        return route_mail(self._mail, arrival.raw, arrival.envelope, post)
+        return route_mail(self._mail, arrival.raw, arrival.envelope, salvage_post(arrival.raw))
 
     def policy(self, ticket: Ticket) -> VenuePolicy:
         """A list that the operator has not named is in draft mode, whatever address it reached."""

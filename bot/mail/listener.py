@@ -7,13 +7,14 @@ import ssl
 import threading
 from collections.abc import Coroutine
 from functools import partial
-from typing import Any, AnyStr, Self, TypeVar
+from typing import Any, Self, TypeVar
 
-from aiosmtpd.lmtp import LMTP
 from aiosmtpd.smtp import SMTP, Envelope, Session
 
 from bot.loops import log_failure
 from bot.mail.channel import accept_mail
+from bot.mail.sessions import LmtpSession, Load, SmtpSession
+from bot.metrics import MAILS
 from bot.settings import Settings, SettingsError, SmtpSettings
 from bot.store.database import Database
 from knowledge.posts.limits import MAX_MESSAGE_BYTES
@@ -27,27 +28,21 @@ _BACKLOG = 1024
 T = TypeVar("T")
 
 
-class _Smtp(SMTP):
-    line_length_limit = MAX_MESSAGE_BYTES  # Log lines pass the standard's 1,000 characters.
-
-
-class _Lmtp(LMTP):
-    line_length_limit = MAX_MESSAGE_BYTES
-    _statuses_owed = 1
-
-    async def push(self, status: AnyStr) -> None:
-        """LMTP answers a mail's data once for each recipient, whether it takes the mail or not."""
-        times, self._statuses_owed = self._statuses_owed, 1
-        if isinstance(status, str) and status.startswith("354") and self.envelope:
-            self._statuses_owed = len(self.envelope.rcpt_tos)
-        for _ in range(times):
-            await super().push(status)
-
-
 class _Handler:
-    def __init__(self, settings: Settings, database: Database) -> None:
+    def __init__(self, settings: Settings, database: Database, load: Load) -> None:
         self._addresses = {venue.address for venue in settings.mail.addresses}
         self._database = database
+        self._load = load
+
+    async def handle_MAIL(
+        self, server: SMTP, session: Session, envelope: Envelope, address: str, options: list[str]
+    ) -> str:
+        if not self._load.admits_mail():
+            MAILS.labels("too-fast").inc()
+            return "451 4.7.1 Too many messages this minute, try again later"
+        envelope.mail_from = address
+        envelope.mail_options.extend(options)
+        return "250 OK"
 
     async def handle_RCPT(
         self, server: SMTP, session: Session, envelope: Envelope, address: str, options: list[str]
@@ -65,11 +60,13 @@ class _Handler:
         try:
             await asyncio.to_thread(accept_mail, self._database, envelope.original_content or b"", addresses)
         except Exception as error:
-            # Returned rather than raised, so that aiosmtpd clears the envelope for the next mail.
+            # Returned rather than raised, so that the envelope is cleared for the next mail.
             return await self.handle_exception(error)
+        MAILS.labels("accepted").inc()
         return "250 OK"
 
     async def handle_exception(self, error: Exception) -> str:
+        MAILS.labels("not-stored").inc()
         log_failure("a mail was not accepted", error)
         return "451 4.3.0 Cannot store the message now, try again later"
 
@@ -80,7 +77,8 @@ class Listener:
     def __init__(self, settings: Settings, database: Database) -> None:
         self.ports: dict[str, int] = {}
         self._settings = settings.smtp
-        self._handler = _Handler(settings, database)
+        self.load = Load(settings.smtp)
+        self._handler = _Handler(settings, database, self.load)
         self._servers: list[asyncio.Server] = []
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, name="mail listener", daemon=True)
@@ -89,9 +87,9 @@ class Listener:
         self._thread.start()
         try:
             if self._settings.enabled:
-                self._await(self._listen("smtp", _Smtp, self._settings.port))
+                self._await(self._listen("smtp", SmtpSession, self._settings.port))
             if self._settings.lmtp_port is not None:
-                self._await(self._listen("lmtp", _Lmtp, self._settings.lmtp_port))
+                self._await(self._listen("lmtp", LmtpSession, self._settings.lmtp_port))
         except BaseException:
             self.__exit__()
             raise
@@ -106,16 +104,17 @@ class Listener:
     def _await(self, work: Coroutine[Any, Any, T]) -> T:
         return asyncio.run_coroutine_threadsafe(work, self._loop).result()
 
-    async def _listen(self, name: str, protocol: type[SMTP], port: int) -> None:
+    async def _listen(self, name: str, protocol: type[SmtpSession], port: int) -> None:
         host = self._settings.host
         session = partial(
             protocol,
             self._handler,
+            self.load,
             hostname=socket.gethostname(),
             ident="condorbot",
             data_size_limit=MAX_MESSAGE_BYTES,
             enable_SMTPUTF8=True,
-            tls_context=_server_tls(self._settings),
+            tls_context=server_tls(self._settings),
             require_starttls=self._settings.require_tls,
             loop=self._loop,
         )
@@ -138,7 +137,7 @@ class Listener:
         await self._loop.shutdown_default_executor()
 
 
-def _server_tls(settings: SmtpSettings) -> ssl.SSLContext | None:
+def server_tls(settings: SmtpSettings) -> ssl.SSLContext | None:
     if not settings.certificate:
         return None
     context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)

@@ -40,7 +40,7 @@ def connect(settings: RelaySettings) -> Iterator[smtplib.SMTP]:
             with suppress(OSError):
                 session.quit()
     except smtplib.SMTPResponseException as error:
-        raise TemporaryError(_refusal(error.smtp_code, error.smtp_error)) from None
+        raise TemporaryError(refusal(error.smtp_code, error.smtp_error)) from None
     except (OSError, UnicodeError) as error:
         problem = error if isinstance(error, OSError) else "its name or the login is not ASCII"
         raise TemporaryError(f"the relay {settings.host}:{port} failed: {problem}") from None
@@ -68,9 +68,9 @@ def _open(settings: RelaySettings, host: str, port: int) -> smtplib.SMTP:
 
 def _failure(code: int, text: bytes | str) -> Exception:
     permanent = code >= 500 and code != _NEEDS_LOGIN
-    return (PermanentError if permanent else TemporaryError)(_refusal(code, text))
+    return (PermanentError if permanent else TemporaryError)(refusal(code, text))
 
 
-def _refusal(code: int, text: bytes | str) -> str:
+def refusal(code: int, text: bytes | str) -> str:
     words = text.decode(errors="replace") if isinstance(text, bytes) else text
     return f"the relay said {code} {' '.join(words.split())}"

@@ -6,7 +6,7 @@ from flask import Blueprint, Flask
 from jinja2 import StrictUndefined
 
 from bot.store import staff
-from bot.web import assets, errors, filters, security
+from bot.web import assets, errors, filters, health, security
 from bot.web.context import Backend
 from bot.web.pages import account, catalogue, dashboard, inbox, incidents, learning, paste, ticket
 
@@ -34,6 +34,6 @@ def create_app(backend: Backend, extra: Iterable[Blueprint] = ()) -> Flask:
     assets.cache_for_good(app)
     with backend.database.write() as connection:
         security.protect(app, staff.signing_key(connection))
-    for blueprint in (errors.blueprint, filters.blueprint, *BLUEPRINTS, *extra):
+    for blueprint in (errors.blueprint, health.blueprint, filters.blueprint, *BLUEPRINTS, *extra):
         app.register_blueprint(blueprint)
     return app

@@ -56,6 +56,10 @@ def report_failure(connection: Connection, entry: Outgoing, reason: str) -> None
         history.record(connection, ticket.id, "failed", reason)
 
 
+def _log_fields(entry: Outgoing) -> dict[str, object]:
+    return {"entry": entry.id, "ticket": entry.ticket_id, "channel": entry.channel}
+
+
 def _record_success(settings: WorkerSettings, database: Database, entry: Outgoing) -> None:
     # It has left. Letting go of it in an outage would send it again, so wait the outage out.
     while True:
@@ -66,7 +70,7 @@ def _record_success(settings: WorkerSettings, database: Database, entry: Outgoin
             log_failure(f"outbox entry {entry.id} is delivered, but that is not yet recorded", error)
             time.sleep(min(1, settings.retry_seconds))
         else:
-            log.info("outbox entry %d is delivered", entry.id)
+            log.info("outbox entry %d is delivered", entry.id, extra=_log_fields(entry))
             return
 
 
@@ -75,7 +79,7 @@ def _record_failure(
 ) -> None:
     now = time.time()
     reason = mask_secrets(str(error))[:_MAX_ERROR]
-    log.warning("outbox entry %d is not delivered: %s", entry.id, reason)
+    log.warning("outbox entry %d is not delivered: %s", entry.id, reason, extra=_log_fields(entry))
     with database.write() as connection:
         if isinstance(error, TemporaryError) and now < entry.created_at + 3600 * settings.give_up_hours:
             pause = error.retry_after or settings.retry_seconds * 2 ** min(entry.failures, _MAX_DOUBLINGS)

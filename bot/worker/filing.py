@@ -46,7 +46,7 @@ def file_arrivals(settings: Settings, database: Database, engine: Engine, channe
             try:
                 readings.append(_read(channel, engine, arrival, patience=3600 * worker.give_up_hours))
             except TemporaryError as error:
-                log.warning("arrival %d must wait: %s", arrival.id, error)
+                log.warning("arrival %d must wait: %s", arrival.id, error, extra={"arrival": arrival.id})
                 with database.write(serial=False) as connection:
                     later = time.time() + (error.retry_after or worker.retry_seconds)
                     claim.settle(connection, [arrival.id], **leases.due(later))

@@ -13,6 +13,7 @@ from bot.channels import Channel
 from bot.drafting import Draft, answered_cause, asked_messages, save_draft, send_reply, write_draft
 from bot.engines import EngineHolder
 from bot.loops import log_failure
+from bot.metrics import DIAGNOSIS_SECONDS
 from bot.replies import render_text
 from bot.settings import Settings
 from bot.store import history, leases, messages, outbox, tables, tickets
@@ -76,7 +77,8 @@ def _draft(engines: EngineHolder, ticket: Ticket, thread: Sequence[Message]) -> 
         return Draft(Diagnosis("ignore"), "")
     stands = ticket.staff_verdict and ticket.cause in engines.current.catalogue.causes
     try:
-        return write_draft(engines, ticket, thread, chosen=ticket.cause if stands else None)
+        with DIAGNOSIS_SECONDS.time():
+            return write_draft(engines, ticket, thread, chosen=ticket.cause if stands else None)
     except OUTAGES:
         raise
     except Exception as error:
@@ -119,7 +121,8 @@ def _carry_out(connection: Connection, engines: EngineHolder, case: policy.Case,
     if rule.outcome == "send":
         text = render_text(draft.diagnosis, automatic=True, templates=engines.templates)
         send_reply(connection, ticket, asked_messages(ticket, case.thread)[-1], text, draft.diagnosis)
-    log.info("ticket %d: %s, by the rule %s", ticket.id, rule.outcome, rule.name)
+    fields = {"ticket": ticket.id, "channel": ticket.channel, "outcome": rule.outcome, "rule": rule.name}
+    log.info("ticket %(ticket)d: %(outcome)s, by the rule %(rule)s", fields, extra=fields)
 
 
 def _hand_over_undiagnosed(connection: Connection, ticket: Ticket) -> None:

@@ -58,7 +58,7 @@ def test_a_message_that_cannot_be_stored_spares_its_batch(altered_desk):
 
 def test_a_thread_that_crashes_the_diagnosis_goes_to_a_person(desk, engine, monkeypatch):
     diagnose = engine.diagnose
-    monkeypatch.setattr(engine, "diagnose", lambda post, chosen: 1 / 0 if post.subject == "Bad" else diagnose(post))
+    monkeypatch.setattr(engine, "diagnose", lambda post, **_: 1 / 0 if post.subject == "Bad" else diagnose(post))
     desk.receive(mail(Subject="Bad"), mail())
     assert [(each.state, each.rule) for each in desk.tickets()] == [("open", "unreadable"), ("open", "draft-mode")]
 
@@ -115,7 +115,7 @@ def test_staff_who_close_a_ticket_during_its_diagnosis_win(make_desk, engine, mo
     desk = make_desk(mail={"addresses": [{"address": HELP, "mode": "auto", "threshold": 0}]})
     diagnose = engine.diagnose
     monkeypatch.setattr(
-        engine, "diagnose", lambda post, chosen: actions.resolve(desk.database, 1, staff="sam") or diagnose(post)
+        engine, "diagnose", lambda post, **_: actions.resolve(desk.database, 1, staff="sam") or diagnose(post)
     )
     assert (desk.receive(mail()).state, desk.outbox()) == ("resolved", [])
 

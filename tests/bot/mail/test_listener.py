@@ -50,7 +50,7 @@ def test_a_failure_to_store_is_temporary_and_the_session_goes_on(listen, databas
 
 
 def test_lmtp_answers_for_each_recipient_also_when_it_refuses(listen, database, monkeypatch):
-    monkeypatch.setattr("bot.mail.listener.MAX_MESSAGE_BYTES", 2000)
+    monkeypatch.setattr("bot.mail.sessions.MAX_MESSAGE_BYTES", 2000)
     ports = listen(mail={"addresses": [{"address": HELP}, {"address": OTHER}]})
     with smtplib.LMTP("127.0.0.1", ports["lmtp"], "localhost", timeout=60) as session:
         session.ehlo()
