@@ -51,7 +51,7 @@ def _cause(name: str, catalogue: Catalogue) -> str:
 
 def _setting(name: str, catalogue: Catalogue) -> str:
     setting = load_reference().setting(name)
-    if not setting:
+    if not setting or _is_misspelt(name):
         return ""
     uses = sorted(
         (
@@ -65,6 +65,12 @@ def _setting(name: str, catalogue: Catalogue) -> str:
     knob = knob_advice(uses[0][2] if uses else Knob(name=setting.name))
     related = [cause for _, cause, _ in uses[:_MAX_RELATED]]
     return render("explain-setting.txt", setting=setting, knob=knob, related=related)
+
+
+def _is_misspelt(name: str) -> bool:
+    """request_memroy fits the template request_<name>, but nobody has such a resource."""
+    requests = [each for each in load_reference().names("submit") if each.startswith("request_")]
+    return difflib.get_close_matches(name.lower(), requests, n=1, cutoff=0.9) not in ([], [name.lower()])
 
 
 def _codes(name: str, catalogue: Catalogue) -> str:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from classifiers.model import Vocabulary
 from classifiers.study import Study
-from classifiers.terms import pasted_text, spelt, terms_of, told_text
+from classifiers.terms import spelt
 
 Sketch = bytes
 """A post's terms as 32-bit hashes. Unlike the classifier's vocabulary, it keeps the words that only a site uses."""
@@ -26,7 +26,7 @@ _PRIOR_POSTS = 5000
 
 
 def sketch(study: Study) -> Sketch:
-    return np.unique(_hashes(spelt(terms_of(told_text(study)) | terms_of(pasted_text(study))))).tobytes()
+    return np.unique(_hashes(spelt(study.told_terms | study.pasted_terms))).tobytes()
 
 
 def _hashes(names: Iterable[str]) -> Hashes:

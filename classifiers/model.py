@@ -11,7 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from classifiers.study import Study
-from classifiers.terms import pasted_text, terms_of, told_text, unspelt
+from classifiers.terms import Term, terms_of, unspelt
+from knowledge.threads import UNCLEAR
 
 Floats = NDArray[np.float32]
 Vector = tuple[NDArray[np.intp], Floats]
@@ -35,7 +36,9 @@ class Vocabulary:
         self._columns = {unspelt(name): column for column, name in enumerate(self.names)}
 
     def of_text(self, text: str) -> Vector:
-        terms = terms_of(text)
+        return self._of_terms(terms_of(text))
+
+    def _of_terms(self, terms: set[Term]) -> Vector:
         columns = np.array([column for column in map(self._columns.get, terms) if column is not None], np.intp)
         columns.sort()  # so that sums do not depend on a set's order
         weights = self.idf[columns]
@@ -43,8 +46,8 @@ class Vocabulary:
 
     def of_post(self, study: Study) -> Vector:
         """Words and pastes are weighed apart, or a long log would drown the question."""
-        told_columns, told = self.of_text(told_text(study))
-        pasted_columns, pasted = self.of_text(pasted_text(study))
+        told_columns, told = self._of_terms(study.told_terms)
+        pasted_columns, pasted = self._of_terms(study.pasted_terms)
         if not (len(told) and len(pasted)):
             return (told_columns, told) if len(told) else (pasted_columns, pasted)
         # A few words, such as a greeting, must not count as much as a whole paste.
@@ -66,6 +69,10 @@ class Model:
     @cached_property
     def columns(self) -> dict[str, int]:
         return {label: column for column, label in enumerate(self.labels)}
+
+    @cached_property
+    def unclear_labels(self) -> list[str]:
+        return [label for label in self.labels if label.startswith(UNCLEAR)]
 
     def scores(self, vector: Vector) -> Floats:
         """For each label, the cosine between the post and the label's threads."""

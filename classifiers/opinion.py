@@ -1,24 +1,50 @@
 """What the TF-IDF classifier makes of one post."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from classifiers.model import Floats, Model
+from knowledge.catalogue import Cause
+from knowledge.threads import OTHER, UNCLEAR
 
 _BEST_KEPT = 8
 _FAINT = 0.15
 
 
 class Opinion:
-    def __init__(self, model: Model, scores: Floats) -> None:
+    """Each margin is a share of the top score, and negative for a label that is behind."""
+
+    def __init__(self, model: Model, scores: Floats, causes: Mapping[str, Cause]) -> None:
         self._model = model
         self._scores = scores
-        self.best = [model.labels[column] for column in np.argsort(-scores)[:_BEST_KEPT]]
+        self._causes = causes
+        best = np.argsort(-scores)[:_BEST_KEPT]
+        self.best = [model.labels[column] for column in best]
+        self._scale = max(float(scores[best[0]]), _FAINT)
+        self._crowd = float(scores[best[1:]].mean())
+        self.topic = max(model.unclear_labels, key=self.score, default=UNCLEAR)
+        self._no_answer = max(self.score(self.topic), self.score(OTHER))
 
     def score(self, label: str) -> float:
         column = self._model.columns.get(label)
         return 0.0 if column is None else float(self._scores[column])
 
     def lead(self, label: str) -> float:
-        """How far it is ahead of the best other label, as a share of the top score. Negative if it is behind."""
-        gap = self.score(label) - self.score(self.best[label == self.best[0]])
-        return gap / max(self.score(self.best[0]), _FAINT)
+        """The margin over the best label that would give different advice."""
+        rival = next((other for other in self.best if not self._akin(label, other)), self.best[-1])
+        return (self.score(label) - self.score(rival)) / self._scale
+
+    def above_crowd(self, label: str) -> float:
+        return (self.score(label) - self._crowd) / self._scale
+
+    def above_no_answer(self, label: str) -> float:
+        """The margin over the labels for posts that show too little, or are no question."""
+        return (self.score(label) - self._no_answer) / self._scale
+
+    def _akin(self, label: str, other: str) -> bool:
+        first, second = self._causes.get(label), self._causes.get(other)
+        if not (first and second) or first is second:
+            return label == other
+        same_knob = bool(first.knobs and second.knobs and first.knobs[0].name == second.knobs[0].name)
+        return same_knob or label in second.refines or other in first.refines

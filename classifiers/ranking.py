@@ -47,9 +47,13 @@ class Features(NamedTuple):
     cue: float = 0
     score: float = 0
     lead: float = 0
+    above_crowd: float = 0
+    above_no_answer: float = 0
+    contradicted: float = 0
+    """Only the classifier or a hint speaks for it, and a firm signature for another."""
     signed_score: float = 0
     signed_lead: float = 0
-    """The same two, where a firm signature matched, since they then matter less."""
+    """Score and lead where a firm signature matched, since they then matter less."""
     message_missing: float = 0
     """The post has error lines, and none is one that this cause is known by."""
     off_topic: float = 0
@@ -58,11 +62,11 @@ class Features(NamedTuple):
 
 
 PRIOR = Features(
-    bias=-3.6,
-    sure=6.2,
-    likely=4.8,
+    bias=-4,
+    sure=7,
+    likely=5.6,
     hint=1.5,
-    composed=2.9,
+    composed=3.3,
     catch_all=-0.5,
     symptom=-1.2,
     outranked=-5,
@@ -70,8 +74,11 @@ PRIOR = Features(
     rival=-1.2,
     corroborated=0.5,
     cue=1.2,
-    score=8,
-    lead=6,
+    score=10,
+    lead=3,
+    above_crowd=2,
+    above_no_answer=1.5,
+    contradicted=-1.5,
     signed_score=3,
     signed_lead=1.5,
     message_missing=-0.6,
@@ -100,7 +107,6 @@ class Ranking:
 class Ranker:
     def __init__(self, catalogue: Catalogue) -> None:
         self._causes = catalogue.causes
-        self._topics = [UNCLEAR + topic for topic in catalogue.questions]
         self.signatures = SignatureIndex(catalogue)
         self._composer = Composer(catalogue.composition)
 
@@ -111,7 +117,7 @@ class Ranker:
             composed = self._composer.compose(study, {id(line) for _, line in matches.harmless})
             suspects += [composed] if composed else []
         scores = model.scores(model.vocabulary.of_post(study))
-        opinion = Opinion(model, scores if "classifier" in sources else np.zeros_like(scores))
+        opinion = Opinion(model, scores if "classifier" in sources else np.zeros_like(scores), self._causes)
         has_words = any(line.kind == "prose" for line in study.lines)
         routine = {id(line) for _, line in matches.harmless}
         has_errors = any(id(line) not in routine for line in study.facts.error_lines)
@@ -135,7 +141,7 @@ class Ranker:
             candidates,
             matches.harmless,
             off_topic=subject is Subject.OTHER_SYSTEM or (not shows_fault and _is_chatter(study, subject, opinion)),
-            topic=max(self._topics, key=opinion.score).removeprefix(UNCLEAR),
+            topic=opinion.topic.removeprefix(UNCLEAR),
         )
 
     def _suggested(self, study: Study, opinion: Opinion, known: set[str]) -> list[Suspect]:
@@ -169,6 +175,7 @@ def _features(study: Study, suspect: Suspect, suspects: list[Suspect], opinion: 
     """`setting` holds what is true of the whole post."""
     cause, firm = suspect.cause, suspect.firm
     score, lead = (0.0, 0.0) if suspect.composed else (opinion.score(cause.id), opinion.lead(cause.id))
+    weighed = not (firm or suspect.composed)
     rivals = [
         each for each in suspects if each is not suspect and each.firm and not (each.outranked_by or each.overshadowed)
     ]
@@ -186,6 +193,9 @@ def _features(study: Study, suspect: Suspect, suspects: list[Suspect], opinion: 
         cue=cue_fires(study, cause),
         score=0 if firm else min(score, _TELLING_SCORE),
         lead=0 if firm else lead,
+        above_crowd=opinion.above_crowd(cause.id) if weighed else 0,
+        above_no_answer=opinion.above_no_answer(cause.id) if weighed else 0,
+        contradicted=not firm and any(each.cause.kind != "symptom" for each in rivals),
         signed_score=score if firm else 0,
         signed_lead=lead if firm else 0,
         message_missing=not suspect.hits and bool(cause.signatures) and setting.message_missing,

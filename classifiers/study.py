@@ -3,6 +3,7 @@
 from functools import cached_property
 
 from classifiers.patterns import Finding, find_patterns
+from classifiers.terms import Term, terms_of
 from knowledge.parsers.facts import Facts
 from knowledge.posts.line import Line
 from knowledge.posts.passages import Passages
@@ -28,3 +29,16 @@ class Study:
     @cached_property
     def findings(self) -> list[Finding]:
         return find_patterns(self.facts)
+
+    @cached_property
+    def told_terms(self) -> set[Term]:
+        return terms_of(" ".join([line.text for line in self.lines if line.kind == "prose"]))
+
+    @cached_property
+    def pasted_terms(self) -> set[Term]:
+        """Of a log, only the records that report an error: the rest look the same whatever the fault."""
+        errors = set(map(id, self.facts.error_lines))
+        pasted = [
+            line for line in self.lines if line.kind == "paste" and (id(line) in errors or not line.starts_record)
+        ]
+        return terms_of(" ".join([line.text for line in pasted]))

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from itertools import chain, pairwise
 
-from classifiers.study import Study
+Term = bytes | tuple[bytes, bytes]
 
 _MAX_CHARACTERS = 6000
 _SEPARATORS = bytes(byte if chr(byte) in string.ascii_letters + string.digits + "_" else 32 for byte in range(256))
@@ -18,30 +18,17 @@ _FILLER = frozenset(b"a an the is are was were be been am i we my our it its thi
 _NEGATIONS = frozenset(b"t never cannot cant dont doesnt wont didnt isnt unable".split())
 
 
-def told_text(study: Study) -> str:
-    return " ".join([line.text for line in study.lines if line.kind == "prose"])
-
-
-def pasted_text(study: Study) -> str:
-    """Of a log, only the records that report an error: the rest look the same whatever the fault."""
-    errors = {id(line) for line in study.facts.error_lines}
-    lines = [
-        line.text for line in study.lines if line.kind == "paste" and (id(line) in errors or not line.starts_record)
-    ]
-    return " ".join(lines)
-
-
-def terms_of(text: str) -> set[bytes | tuple[bytes, bytes]]:
+def terms_of(text: str) -> set[Term]:
     words = _VARIABLE.sub(b" ", text[:_MAX_CHARACTERS].encode(errors="ignore")).translate(_SEPARATORS).split()
     stems = list(filter(None, map(_stem, words)))
     return {*stems, *pairwise(stems), *chain.from_iterable(map(_pieces, set(words)))}
 
 
-def spelt(terms: Iterable[bytes | tuple[bytes, bytes]]) -> list[str]:
+def spelt(terms: Iterable[Term]) -> list[str]:
     return [(term if isinstance(term, bytes) else b" ".join(term)).decode() for term in terms]
 
 
-def unspelt(name: str) -> bytes | tuple[bytes, bytes]:
+def unspelt(name: str) -> Term:
     first, _, second = name.encode().partition(b" ")
     return (first, second) if second else first
 

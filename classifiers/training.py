@@ -11,7 +11,7 @@ from sklearn.preprocessing import normalize
 from classifiers.model import Coefficients, Model, Vocabulary
 from classifiers.ranking import PRIOR, Ranker
 from classifiers.study import Study
-from classifiers.terms import pasted_text, spelt, terms_of, told_text
+from classifiers.terms import spelt
 from knowledge.catalogue import Catalogue, Cause
 from knowledge.catalogue.cause import fill
 from knowledge.threads import UNKNOWN, Thread
@@ -23,7 +23,7 @@ Example = tuple[Study, Thread]
 
 _DAMPING = 0.6
 """Keeps a label's commonest words from drowning the rarer ways to say the same."""
-_PRIOR_STRENGTH = 0.3
+_PRIOR_STRENGTH = 1.0
 
 
 def train(catalogue: Catalogue, threads: Sequence[Thread], progress: Progress = lambda done: None) -> Model:
@@ -48,7 +48,7 @@ def _own_words(cause: Cause) -> list[str]:
 
 
 def fit_classifier(examples: Sequence[Example]) -> Model:
-    """Nearest centroid. With hundreds of labels and a few threads for each, it beats ridge and naive Bayes here."""
+    """Nearest centroid. With hundreds of labels and few threads for each, it is as good as a linear SVM, and quick."""
     studies, causes = zip(*((study, each.cause) for study, each in examples if each.cause != UNKNOWN), strict=True)
     tfidf = TfidfVectorizer(analyzer=_spelt_terms, min_df=2, dtype=np.float32).fit(studies)
     vocabulary = Vocabulary(tfidf.get_feature_names_out().tolist(), tfidf.idf_)
@@ -64,7 +64,7 @@ def fit_classifier(examples: Sequence[Example]) -> Model:
 
 
 def _spelt_terms(study: Study) -> list[str]:
-    return spelt(terms_of(told_text(study)) | terms_of(pasted_text(study)))
+    return spelt(study.told_terms | study.pasted_terms)
 
 
 def calibrate(ranker: Ranker, model: Model, held_out: Sequence[Example]) -> list[float]:

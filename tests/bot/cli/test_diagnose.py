@@ -64,8 +64,9 @@ def test_explain(name, shown):
     assert shown in condorbot("explain", *name.split()).stdout
 
 
-def test_explain_offers_what_may_have_been_meant():
-    run = condorbot("explain", "reqest_memory")
+@pytest.mark.parametrize("typo", ["reqest_memory", "request_memroy"])
+def test_explain_offers_what_may_have_been_meant(typo):
+    run = condorbot("explain", typo)
     assert run.returncode == 1
     assert "Did you mean request_memory" in run.stderr
 
