@@ -11,7 +11,7 @@ _HTCONDOR = (
 )
 _OTHER_SYSTEMS = (
     r"\b(?:slurm\w*|sbatch|srun|squeue|qsub|qstat|bsub|bjobs|pbs|torque|lsf|sge|grid ?engine|kubectl|kubernetes|k8s"
-    r"|airflow|spark|yarn|hadoop|jenkins|github actions|gitlab)\b"
+    r"|kubelet|gke|eks|openshift|helm|airflow|spark|yarn|hadoop|jenkins|github actions|gitlab)\b"
 )
 _BATCH_WORK = (
     r"\b(?:jobs?|pools?|slots?|(?:sub)?dags?|nodes?|workers?|workflows?|clusters?|submi\w+|queue\w*|machines?|daemons?"
