@@ -1,7 +1,6 @@
 """Slack against the loopback stand-in: a question from end to end, and acknowledgements during a burst of mail."""
 
 import random
-import smtplib
 import statistics
 import tempfile
 import time
@@ -12,16 +11,14 @@ from bot.settings import load_settings
 from bot.store import tickets
 from bot.store.database import open_database
 from knowledge.threads import bundled_threads
+from tests.benchmarks.bench_mail import MAILS, SENDERS, send_all, varied_mails
 from tests.benchmarks.timing import report
 from tests.bot.slack.standin.server import APP_TOKEN, BOT_TOKEN, SIGNING_SECRET, running_slack
 from tests.bot.slack.standin.workspace import Workspace
 from tests.desk import Queue, service_process
-from tests.mails import ALICE, HELP, mail
 from tests.programs import wait_for
 
 QUESTIONS = 40
-MAILS = 1000
-SENDERS = 4
 REQUESTS_A_SECOND = 20
 
 
@@ -57,12 +54,7 @@ def time_answers(transport, workspace, posts):
 
 
 def time_acknowledgements(transport, workspace, posts, smtp_port, queue):
-    mails = [bytes(mail(posts[number % len(posts)])) for number in range(MAILS)]
-
-    def send(batch):
-        with smtplib.SMTP("127.0.0.1", smtp_port, "localhost") as session:
-            for raw in batch:
-                session.sendmail(ALICE, [HELP], raw)
+    mails = varied_mails(MAILS)
 
     def acknowledged(number):
         start = time.perf_counter()
@@ -72,7 +64,7 @@ def time_acknowledgements(transport, workspace, posts, smtp_port, queue):
 
     start, asked = time.perf_counter(), []
     with ThreadPoolExecutor(SENDERS + 16) as pool:
-        sending = [pool.submit(send, mails[first::SENDERS]) for first in range(SENDERS)]
+        sending = [pool.submit(send_all, smtp_port, mails[first::SENDERS]) for first in range(SENDERS)]
         while queue.read(tickets.count, tickets.Filter(channel="mail")) < MAILS:
             assert not any(each.done() and each.exception() for each in sending)
             asked.append(pool.submit(acknowledged, len(asked)))
@@ -80,8 +72,8 @@ def time_acknowledgements(transport, workspace, posts, smtp_port, queue):
     burst, times = time.perf_counter() - start, [each.result() for each in asked]
     wait_for(lambda: len(workspace.slack.shown) == QUESTIONS + len(times), "an answer to each question")
     figure = f"median {ms(times, 50):.0f} ms, 99% {ms(times, 99):.0f} ms, longest {1000 * max(times):.0f} ms"
-    work = f"{transport}, {len(times)} acknowledgements while {MAILS} mails are drafted in {burst:.0f} s"
-    report(work, figure, "99% under 100 ms", ms(times, 99) < 100)
+    work = f"{transport}, {len(times)} acknowledgements while {MAILS} mails of 2-10 KB are drafted in {burst:.1f} s"
+    report(work, figure, "15 s, and 99% under 100 ms", burst <= 15 and ms(times, 99) < 100)
 
 
 def ms(times, percentile):
