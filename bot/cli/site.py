@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from bot.cli.progress import model_progress_bar
+from bot.cli.terminal import complain
 from knowledge.catalogue import Catalogue, load_catalogue
 
 if TYPE_CHECKING:
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 
 SiteData = Annotated[
     Path | None,
-    typer.Option("--data-dir", metavar="DIR", exists=True, file_okay=False, help="Use what this site has learned."),
+    typer.Option("--data-dir", metavar="DIR", file_okay=False, help="Use what this site has learned."),
 ]
 SiteConfig = Annotated[Path | None, typer.Option("--config", metavar="FILE", help="The same, from its settings file.")]
 
@@ -42,17 +43,24 @@ def opened_site(config: Path | None, data_dir: Path | None) -> Iterator[tuple["S
 def engine_and_templates(config: Path | None, data_dir: Path | None) -> tuple["Engine", Path | None]:
     from classifiers.engine import load_engine
 
-    if not (config or data_dir):
+    if not _has_site(config, data_dir):
         return load_engine(progress_bar=model_progress_bar), None
     with opened_site(config, data_dir) as (_, _, engines):
         return engines.current, engines.templates
 
 
 def catalogue_of(config: Path | None, data_dir: Path | None) -> Catalogue:
-    if not (config or data_dir):
+    if not _has_site(config, data_dir):
         return load_catalogue()
     from bot.cli.options import opened_store
     from bot.learning.site import load_site
 
     with opened_store(config, data_dir) as (settings, database):
         return load_site(settings.site, database).catalogue
+
+
+def _has_site(config: Path | None, data_dir: Path | None) -> bool:
+    if data_dir and not config and not data_dir.exists():
+        complain(f"there is no {data_dir}, so only the bundled knowledge is used")
+        return False
+    return bool(config or data_dir)

@@ -111,23 +111,23 @@ def _compare(
     lines, is_fit = [f"Learned from {len(selection.to_learn):,} of the site's threads."], True
     for name, threads, engines in (("newer, held-out", selection.held_out, old[:1]), ("bundled", sample, old)):
         if threads:
-            ours, theirs = score(new, threads), max((score(each, threads) for each in engines), key=_points)
+            ours, *others = (score(each, threads, seen=threads is sample) for each in (new, *engines))
+            theirs = max(others, key=lambda each: each.points)
             is_fit &= ours.is_no_worse_than(theirs)
             lines.append(f"On {len(threads):,} {name} threads: {ours}, against {theirs} before.")
     return is_fit, "\n".join(lines)
 
 
-def _points(each: Score) -> int:
-    return each.points
-
-
-def score(engine: Engine, threads: Sequence[Thread]) -> Score:
+def score(engine: Engine, threads: Sequence[Thread], *, seen: bool) -> Score:
+    """Confidence on threads `seen` in training shows only how well they were memorised, so ranking first is enough."""
     right = wrong = 0
     for thread in threads:
         diagnosis = engine.diagnose(as_post("", thread.text))
         if diagnosis.verdict == "answer" and diagnosis.causes[0].id in engine.catalogue.causes:
             is_right = diagnosis.causes[0].id in (thread.cause, *thread.also)
             right, wrong = right + is_right, wrong + (not is_right)
+        elif seen and diagnosis.causes:
+            right += diagnosis.causes[0].id in (thread.cause, *thread.also)
         else:
             right += diagnosis.verdict == "ignore" and thread.cause == OTHER
     return Score(right, wrong, len(threads))

@@ -11,7 +11,8 @@ from bot.store import archive, learned
 from bot.store.learned import Example
 from knowledge.threads import OTHER, Thread
 
-_MAX_PER_CAUSE = 60
+# By whether staff labelled them. A cause with far more threads than the bundled ones draws its neighbours' posts.
+_MAX_PER_CAUSE = {True: 60, False: 15}
 _MAX_CHARACTERS = 12_000
 _HELD_OUT_SHARE = 0.2
 _MAX_HELD_OUT = 300
@@ -50,11 +51,11 @@ def _distinct(connection: Connection, causes: Collection[str], limit: int) -> li
         ids = [
             thread_id
             for thread_id, cause in batch
-            if (cause in causes or cause == OTHER) and counts[cause] < _MAX_PER_CAUSE
+            if (cause in causes or cause == OTHER) and counts[cause] < _MAX_PER_CAUSE[True]
         ]
         for example in learned.examples(connection, ids):
             words = " ".join(example.question.translate(_NO_DIGITS).casefold().split())
-            if words not in chosen and counts[example.cause] < _MAX_PER_CAUSE:
+            if words not in chosen and counts[example.cause] < _MAX_PER_CAUSE[example.by_staff]:
                 chosen[words] = example
                 counts[example.cause] += 1
                 if len(chosen) == limit:

@@ -21,6 +21,8 @@ from knowledge.archives.threads import Conversation, Heading, Message, bare_subj
 from knowledge.threads import OTHER
 
 _BATCH = 200
+_NEWEST_LABELLED = 10_000
+"""A model learns only recent threads, so older ones are just indexed, in a quarter of the time."""
 _NOTHING = Conversation(title="", opening="", answers=(), outcome="", asked_at=0, public=False, url="")
 
 
@@ -36,12 +38,13 @@ def learn_from_archive(
         known = learned.archive_editions(connection)
     with database.write() as connection:
         learned.remove(connection, [key for key in known if key not in wanted])
+    newest = set(sorted(wanted, key=lambda key: wanted[key][0].sent_at)[-_NEWEST_LABELLED:])
     missing = [key for key in wanted if known.get(key) != edition]
     for number, batch in enumerate(archive.batches(missing, _BATCH)):
         with database.read() as connection:
             found = archive.get_many(connection, [heading.key for key in batch for heading in wanted[key]])
         threads = {key: [found[heading.key] for heading in wanted[key]] for key in batch}
-        read = [_from_messages(engine, key, thread, edition) for key, thread in threads.items()]
+        read = [_from_messages(engine, key, thread, edition, key in newest) for key, thread in threads.items()]
         with database.write() as connection:
             # Someone may have been forgotten meanwhile, or a list made private.
             now = archive.get_many(connection, list(found))
@@ -67,13 +70,15 @@ def key_of(thread: Sequence[Heading]) -> str:
     return hashlib.blake2b(members.encode(), digest_size=12).hexdigest()
 
 
-def _from_messages(engine: Engine, key: str, thread: Sequence[Message], edition: str) -> LearnedThread:
+def _from_messages(engine: Engine, key: str, thread: Sequence[Message], edition: str, to_label: bool) -> LearnedThread:
     if any(message.forgotten for message in thread):
         thread = [replace(message, quoted="") for message in thread]
-    return _learned(engine, key, read_conversation(thread) or _NOTHING, edition)
+    return _learned(engine, key, read_conversation(thread) or _NOTHING, edition, to_label=to_label)
 
 
-def _learned(engine: Engine, key: str, conversation: Conversation, edition: str, cause: str = "") -> LearnedThread:
+def _learned(
+    engine: Engine, key: str, conversation: Conversation, edition: str, cause: str = "", *, to_label: bool = True
+) -> LearnedThread:
     """A thread that teaches nothing gets an empty row, so that it is not read again."""
     question = shortened(conversation.question)
     post = as_post(conversation.title, question)
@@ -81,6 +86,7 @@ def _learned(engine: Engine, key: str, conversation: Conversation, edition: str,
     try:
         if question:
             terms = sketch(engine.study(post))
+        if question and to_label:
             cause = cause or label(engine, conversation, engine.diagnose(post))
     except Exception as error:
         log_failure(f"labelling thread {key} failed", error)

@@ -69,9 +69,11 @@ def _cut_out(
     scopes = {each.scope for each in own} - {each.scope for each in rest}
     keys = tables.thread_keys
     connection.execute(keys.delete().where(keys.c.ticket_id == ticket.id, keys.c.scope.in_(scopes)))
-    connection.execute(tables.symptoms.delete().filter_by(ticket_id=ticket.id))
     learned.remove(connection, [learned.ticket_key(ticket.id)])
     messages.reindex(connection, ticket.id)
+    if not has_asked:
+        return
+    connection.execute(tables.symptoms.delete().filter_by(ticket_id=ticket.id))
     changes: dict[str, object] = {"diagnosis": None, "draft": "", "version": ticket.version + 1, "trouble": ""}
     if was_asker:
         subject = asker.post.subject or scrub(asker.post.body).strip().partition("\n")[0][:200]

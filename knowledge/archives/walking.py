@@ -12,17 +12,17 @@ from knowledge.archives import slack
 from knowledge.archives.entries import Damage, Entry, Mail
 from knowledge.archives.mbox import is_mbox, read_mbox
 from knowledge.archives.pages import copy_as_mail, is_message_page, page_as_mail
+from knowledge.archives.threads import has_reply_prefix
 from knowledge.posts.archives import DAMAGE, Allowance
 from knowledge.posts.decoding import text_encoding
 from knowledge.posts.limits import MAX_ARCHIVE_DEPTH, MAX_MESSAGE_BYTES, MB
-from knowledge.posts.markup import is_page
 from knowledge.posts.mime import is_mail
 from knowledge.posts.post import UnreadableError
 
 MAX_ARCHIVE_BYTES = 16_384 * MB
 
 _TOO_LARGE = f"it unpacks to more than {MAX_ARCHIVE_BYTES // MB} MB; split it"
-_UNKNOWN = "it is no mbox, mail, MHonArc page, quoting reply or Slack export"
+_UNKNOWN = "it is no mbox, mail, MHonArc page, reply with its subject on top or Slack export"
 _QUOTE = re.compile(r"(?im)^[ \t]*(?:>|-+ ?Original Message)")
 _MAILDIR_FOLDERS = ("cur", "new")
 
@@ -115,7 +115,7 @@ def _messages(named: Path, file: Path, stream: io.BufferedReader) -> Iterator[En
         yield from read_mbox(str(file), io.BytesIO(recoded))
     elif is_mail(recoded):
         yield Mail(str(file), recoded)
-    elif not is_page(text) and _QUOTE.search(text):
+    elif has_reply_prefix(text.lstrip().removeprefix("Subject:")[:200]) and _QUOTE.search(text):
         yield Mail(str(file), copy_as_mail(text))
     elif must_be_message or file.suffix.lower() in (".mbox", ".gz"):
         raise UnreadableError(_UNKNOWN if text.strip() else "it is empty")

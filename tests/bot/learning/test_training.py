@@ -18,7 +18,7 @@ from tests.mails import ALICE, ANSWERABLE, OFF_TOPIC, mail
 MEMORY, TAPE = "limits/memory-exceeded", "transfer/output-missing"
 WORDS = [f"{first}{second}" for first in ("amber", "cedar", "hazel") for second in ("ton", "by", "ham", "wick", "ford")]
 BUNDLED = [
-    *(Thread(MEMORY, f"my condor job is held for using more memory than requested {word}") for word in WORDS),
+    *(Thread(MEMORY, f"my condor job makes the teal lamp blink in {word}") for word in WORDS),
     *(Thread(TAPE, f"the condor job ended without its output file {word}") for word in WORDS),
     *(Thread("other", f"lunch is served in the {word} hall") for word in WORDS),
 ]
@@ -39,7 +39,7 @@ def train(desk, engine, monkeypatch):
 
 
 def label(desk, texts, cause, start=0):
-    rest = {"edition": "test", "linkable": False, "title": "", "url": "", "knobs": (), "sketch": b""}
+    rest = {"by_staff": True, "edition": "test", "linkable": False, "title": "", "url": "", "knobs": (), "sketch": b""}
     threads = [
         learned.LearnedThread(key=f"{cause}{at}", cause=cause, asked_at=at, question=text, **rest)
         for at, text in enumerate(texts, start)
@@ -80,19 +80,17 @@ def test_a_model_learns_the_sites_wording_reaches_every_process_and_rolls_back(d
         assert train().state == "unchanged", "or the background would undo the rollback"
 
 
-def test_a_model_that_is_worse_on_the_bundled_threads_is_not_used(desk, train):
-    label(desk, [each.text + end for each in BUNDLED[:15] for end in ("", ".", "!", "?")], TAPE)
-    outcome = train()
-    assert outcome.state == "rejected", outcome.report
-    assert desk.read(models.active) is None
+@pytest.mark.parametrize("muddled", ["teal", "wombat"], ids=["bundled threads", "the newest threads"])
+def test_a_model_that_is_worse_is_not_used(desk, train, monkeypatch, muddled):
+    def muddling(catalogue, threads, progress, train=training.train):
+        return train(catalogue, [replace(each, cause=TAPE) if muddled in each.text else each for each in threads])
 
-
-def test_a_model_that_is_worse_on_the_newest_threads_is_not_used(desk, train):
-    label(desk, site_wording("wombat"), TAPE)
-    label(desk, [each.text + " again" for each in BUNDLED[:3]], MEMORY, start=20)
-    label(desk, [f"{text} today" for text in site_wording("wombat")[:4]], MEMORY, start=100)
-    outcome = train()
-    assert outcome.state == "rejected", outcome.report
+    label(desk, site_wording("wombat"), MEMORY)
+    train()
+    good = desk.read(models.active)
+    monkeypatch.setattr(training, "train", muddling)
+    assert train(again=True).state == "rejected"
+    assert desk.read(models.active) == good
 
 
 def test_a_model_from_before_an_upgrade_is_not_used(desk, train, tmp_path, monkeypatch):
