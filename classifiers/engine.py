@@ -67,7 +67,8 @@ class Engine:
             # With hardly any text, the question may be in the file that could not be read.
             if post.unread and len(study.passages.text) < _CHARACTERS_OF_A_COVER_NOTE:
                 return Diagnosis("ask", questions=(self.catalogue.questions["general"],), unread=post.unread)
-            return Diagnosis("ignore", unread=post.unread)
+            similar = self.earlier.like(study, None, own_thread) if self.earlier else ()
+            return Diagnosis("ignore", similar=similar, unread=post.unread)
 
         top = candidates[0] if candidates else None
         answer = top.suspect if top and top.confidence >= ANSWER_CONFIDENCE else None
@@ -81,7 +82,7 @@ class Engine:
             causes=tuple(causes),
             questions=() if answer else self._questions(study, ranking, top),
             harmless=not_the_cause(study, ranking, answer, causes[0].evidence if answer else ()),
-            similar=self.earlier.like(study, causes[0].id if answer else "", own_thread) if self.earlier else (),
+            similar=self.earlier.like(study, causes[0] if answer else None, own_thread) if self.earlier else (),
             version=study.facts.version,
             platform=study.facts.platform,
             hosts=tuple(dict.fromkeys(host for place in telling[:5] for host in study.facts.hosts_in(place[0]))),

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from classifiers.diagnosis import SimilarThread
+from classifiers.diagnosis import RankedCause, SimilarThread
 from classifiers.likeness import LikenessIndex, Rarity, Sketch, sketch
 from classifiers.study import Study
 
@@ -15,6 +15,7 @@ MAX_SIMILAR = 3
 _THREADS_LOG10 = (1, 4.5)
 _ALIKE = (0.15, 0.27)
 _SAME_CAUSE_BONUS = 0.12
+_SAME_KNOB_BONUS = 0.06
 _SHARE_OF_BEST = 0.6
 _CANDIDATES = 20
 
@@ -35,16 +36,23 @@ class SimilarThreads:
         self._links = [thread.link for thread in threads]
         self._numbers = {"": 0}
         self._causes = np.array([self._numbers.setdefault(each.cause, len(self._numbers)) for each in threads], int)
+        self._by_knob: dict[str, list[int]] = {}
+        for number, link in enumerate(self._links):
+            for knob in link.knobs:
+                self._by_knob.setdefault(knob.lower(), []).append(number)
         self._index = LikenessIndex([thread.sketch for thread in threads], rarity)
 
-    def like(self, study: Study, cause: str, own_key: str) -> tuple[SimilarThread, ...]:
-        """`cause` is the post's answer, if it has one. Words mislead, so a thread with another cause is left out."""
+    def like(self, study: Study, answer: RankedCause | None, own_key: str) -> tuple[SimilarThread, ...]:
+        """Words mislead, so a thread with another cause than the answer's is left out, unless its cure was the same."""
         if not self._links:
             return ()
         scores = self._index.likeness(sketch(study))
-        if cause:
-            same = self._causes == self._numbers.get(cause, -1)
-            scores = np.where(same, scores + _SAME_CAUSE_BONUS, scores * (self._causes == 0))
+        if answer:
+            bonus = np.where(self._causes == 0, 0.0, -1.0)
+            for knob in answer.knobs[:1]:
+                bonus[self._by_knob.get(knob.name.lower(), [])] = _SAME_KNOB_BONUS
+            bonus[self._causes == self._numbers.get(answer.id, -1)] = _SAME_CAUSE_BONUS
+            scores += bonus
         alike = np.flatnonzero(scores >= np.interp(np.log10(len(scores)), _THREADS_LOG10, _ALIKE))
         best = [each for each in alike[np.argsort(-scores[alike])][:_CANDIDATES] if self._keys[each] != own_key]
         links: dict[str, SimilarThread] = {}
