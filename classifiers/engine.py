@@ -1,6 +1,7 @@
 """The one function from Post to Diagnosis, which every channel and the command line call."""
 
 import io
+import re
 from collections.abc import Collection
 from dataclasses import replace
 from functools import cache
@@ -27,7 +28,8 @@ from knowledge.posts.sieve import Sieve, read_chunks
 ANSWER_CONFIDENCE = 0.6
 """Below this the bot asks. docs/accuracy.md shows precision against coverage around it."""
 
-_WORTH_ASKING_ABOUT = 0.25
+_NAMES_OUTPUT = re.compile(r"`|condor_|[Ll]og\b|dagman\.out|submit file|stderr")
+_WORTH_ASKING_ABOUT = 0.3
 _WORTH_LISTING = 0.05
 _MAX_CAUSES = 4
 _CHARACTERS_READ_WHOLE = 300_000
@@ -143,9 +145,11 @@ class Engine:
         return [(line,) for line in study.facts.error_lines if id(line) not in explained]
 
     def _questions(self, study: Study, ranking: Ranking, top: Candidate | None) -> tuple[str, ...]:
-        if top and top.confidence >= _WORTH_ASKING_ABOUT and top.suspect.cause.question:
-            return (fill(top.suspect.cause.question, values_of(study, top.suspect)),)
-        return (self.catalogue.questions.get(ranking.topic) or self.catalogue.questions["general"],)
+        for_output = self.catalogue.questions.get(ranking.topic) or self.catalogue.questions["general"]
+        if not (top and top.confidence >= _WORTH_ASKING_ABOUT and top.suspect.cause.question):
+            return (for_output,)
+        question = fill(top.suspect.cause.question, values_of(study, top.suspect))
+        return (question,) if _NAMES_OUTPUT.search(question) else (question, for_output)
 
 
 def _quoting_output(study: Study) -> list[Line]:

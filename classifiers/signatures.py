@@ -149,7 +149,7 @@ def _hit(
         specificity += sum(len(word) for word in _literal_words(each.re.pattern) if word in words)
         for name, value in each.groupdict().items():
             if value and len(value) <= _MAX_VALUE_LENGTH:
-                captured[name.decode()] = value.decode(errors="replace")
+                captured[name.decode()] = value.decode(errors="replace").rstrip(":;, ")
     return Hit(signature, places, tuple(map(study.passages.lines_of, support)), captured, specificity)
 
 

@@ -1,12 +1,13 @@
 """Renders the templates."""
 
 import re
+from collections.abc import Sequence
 from functools import cache, lru_cache
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, select_autoescape
 
-from classifiers.diagnosis import Diagnosis
+from classifiers.diagnosis import Diagnosis, Evidence
 from knowledge.catalogue.cause import fill
 
 WIDTH = 78
@@ -15,6 +16,8 @@ SURE = 0.85
 
 _TEMPLATES = Path(__file__).parent / "templates"
 _LEADING_STAMP = re.compile(r"^\d\d?/\d\d?(?:/\d+)? (?=\d\d:)")
+_SAME_ENDING = 120
+_ONLY_CODES = re.compile(r"Code \d+ Subcode -?\d+")
 _LINK = re.compile(r"(https://[\w./#%?=&~+:-]*[\w/])")
 
 
@@ -43,7 +46,7 @@ def template_environment(site_templates: Path | None) -> Environment:
         keep_trailing_newline=True,
         auto_reload=bool(site_templates),
     )
-    environment.filters.update(wrap=wrap, clip=clip, unfilled=lambda text: fill(text, {}))
+    environment.filters.update(wrap=wrap, clip=clip, telling=telling, unfilled=lambda text: fill(text, {}))
     return environment
 
 
@@ -56,6 +59,17 @@ def wrap(text: str, first: str = "", rest: str | None = None) -> str:
 @lru_cache
 def _line_pattern(width: int) -> re.Pattern[str]:
     return re.compile(rf"(\S(?:.{{0,{width - 2}}}\S)?|\S+)(?:\s+|$)")
+
+
+def telling(evidence: Sequence[Evidence]) -> list[Evidence]:
+    """Up to three lines that each add something, with those of one log together."""
+    shown: list[Evidence] = []
+    for line in evidence:
+        ending = line.text[-_SAME_ENDING:]
+        if not shown or not (_ONLY_CODES.fullmatch(line.text) or any(ending in each.text for each in shown)):
+            shown.append(line)
+    logs = [line.log for line in shown]
+    return sorted(shown[:3], key=lambda line: logs.index(line.log))
 
 
 def clip(line: str, length: int = 400) -> str:

@@ -14,10 +14,18 @@ Version = Annotated[str, Meta(pattern=r"^(\d+(\.\d+){0,2})?$")]
 Text = Annotated[str, Meta(min_length=1)]
 
 PLACEHOLDER = re.compile(r"\{(\w+)\|([^{}]*)\}")
+_PLAIN_ARGUMENT = re.compile(r"[\w/.~][\w/.:@%+=,\\-]*")
 
 
 def fill(text: str, values: Mapping[str, str]) -> str:
-    return PLACEHOLDER.sub(lambda slot: values.get(slot[1]) or slot[2], text)
+    """Between backticks is a command that someone may paste, so a value that a shell would act on stays out of it."""
+
+    def value(slot: re.Match[str]) -> str:
+        found = values.get(slot[1], "")
+        in_command = text.count("`", 0, slot.start()) % 2
+        return slot[2] if not found or (in_command and not _PLAIN_ARGUMENT.fullmatch(found)) else found
+
+    return PLACEHOLDER.sub(value, text)
 
 
 def version_within(version: str, since: str, until: str) -> bool:

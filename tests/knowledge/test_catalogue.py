@@ -97,3 +97,10 @@ def test_versions_compare_by_number(version, since, until, within):
 
 def test_a_value_is_never_read_as_a_placeholder():
     assert fill("{file|it} and {job|the job}", {"file": "{job|x}"}) == "{job|x} and the job"
+
+
+@pytest.mark.parametrize(
+    ("file", "shown"), [("/data/a.txt", "/data/a.txt"), ("$(reboot)", "FILE"), ("a;b", "FILE"), ("-rf", "FILE")]
+)
+def test_an_askers_value_never_becomes_part_of_a_command(file, shown):
+    assert fill("{file|It} is gone: `ls {file|FILE}`", {"file": file}) == f"{file} is gone: `ls {shown}`"

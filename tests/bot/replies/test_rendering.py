@@ -88,3 +88,22 @@ def test_every_cause_renders_with_no_placeholder_left(engine):
         diagnosis = engine.diagnose(post, chosen=cause)
         assert len(diagnosis.causes[0].explanation.split()) <= 100
         assert not PLACEHOLDER.search(render_text(diagnosis)), cause
+
+
+def test_evidence_is_grouped_by_log_and_says_nothing_twice():
+    reason = "the robot is dozing, " * 8
+    lines = [
+        (f"007 {reason}", "job log"),
+        ("Code 1 Subcode 2", "job log"),
+        ("zzz", "StarterLog"),
+        (f"012 {reason}", "job log"),
+        ("held", "job log"),
+    ]
+    cause = replace(CAUSE, evidence=tuple(Evidence(1, text, log=log) for text, log in lines))
+    assert f"From your job log\n    007 {reason}\n    held\n\nFrom your StarterLog\n    zzz\n\n" in render_text(
+        Diagnosis("answer", (cause,))
+    )
+
+
+def test_a_default_is_called_todays_for_an_old_version():
+    assert "today's default 60" in render_text(replace(ANSWER, version="7.2.4"))
