@@ -23,6 +23,8 @@ Source = Literal["signature", "pattern", "composition", "classifier"]
 ALL_SOURCES: frozenset[Source] = frozenset(get_args(Source))
 
 _CLASSIFIER_CANDIDATES = 5
+_SUREST = 0.98
+"""Some posts show a known message for a reason that nobody has met yet."""
 _CLEAR_LEAD = 0.2
 _TELLING_SCORE = 0.3
 """A higher score comes from a tool's boilerplate, which all causes of its kind share."""
@@ -168,7 +170,7 @@ def source_of(suspect: Suspect) -> Source:
 
 def probability(features: Features, weights: Sequence[float]) -> float:
     logit: float = sum(map(mul, features, weights))
-    return 1 / (1 + math.exp(-logit))
+    return _SUREST / (1 + math.exp(-logit))
 
 
 def _features(study: Study, suspect: Suspect, suspects: list[Suspect], opinion: Opinion, setting: Features) -> Features:
