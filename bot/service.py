@@ -84,7 +84,7 @@ class Service:
         self.ports["http"] = parts.enter_context(serving(app, self.settings.http))
         self.sign_in_link = first_sign_in_link(self.database, address_of(self.settings.http, self.ports["http"]))
         if self.sign_in_link:
-            log.info("no staff account has a password; this link signs in once: %s", self.sign_in_link)
+            log.warning("no staff account has a password; this link signs in once: %s", self.sign_in_link)
 
     def _start_workers(self, parts: ExitStack) -> None:
         parts.enter_context(Learner(self.settings, self.database, self.engines))

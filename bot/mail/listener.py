@@ -121,7 +121,9 @@ class Listener:
         try:
             server = await self._loop.create_server(session, host, port, backlog=_BACKLOG)
         except OSError as error:
-            raise SettingsError(f"cannot listen for {name.upper()} on {host}:{port}: {error.strerror}") from None
+            problem = f"cannot listen for {name.upper()} on {host}:{port}: {error.strerror}"
+            setting = "--smtp-port" if name == "smtp" else "smtp.lmtp_port"
+            raise SettingsError(f"{problem}; see {setting} and smtp.host") from None
         self._servers.append(server)
         self.ports[name] = server.sockets[0].getsockname()[1]
         log.info("listening for %s on %s:%d", name.upper(), host, self.ports[name])

@@ -1,5 +1,6 @@
 """Every route needs sign-in and every POST a CSRF token, unless its view is marked here."""
 
+import hashlib
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -42,7 +43,8 @@ def protect(app: Flask, signing_key: str) -> None:
     app.secret_key = signing_key
     app.session_interface = _Cookies()
     app.config.update(
-        SESSION_COOKIE_NAME="condorbot",
+        # Browsers share a host's cookies among its ports, where two sites would sign each other's staff out.
+        SESSION_COOKIE_NAME=f"condorbot-{hashlib.sha256(signing_key.encode()).hexdigest()[:8]}",
         SESSION_COOKIE_SAMESITE="Lax",
         SESSION_REFRESH_EACH_REQUEST=False,
         PERMANENT_SESSION_LIFETIME=staff.SESSION_SECONDS,

@@ -1,5 +1,6 @@
 """Serves the application with waitress, on threads of this process."""
 
+import errno
 import logging
 import socket
 import threading
@@ -23,11 +24,7 @@ log = logging.getLogger(__name__)
 @contextmanager
 def serving(app: Flask, http: HttpSettings) -> Iterator[int]:
     """Gives the port, which matters where the setting is 0."""
-    try:
-        family = socket.AF_INET6 if ":" in http.host else socket.AF_INET
-        listening = socket.create_server((http.host, http.port), family=family)
-    except OSError as error:
-        raise SettingsError(f"cannot listen for HTTP on {http.host}:{http.port}: {error.strerror}") from None
+    listening = _listening_socket(http)
     port = listening.getsockname()[1]
     connections: dict[int, Any] = {}
     proxy = {"trusted_proxy": http.trusted_proxy, "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto"}
@@ -54,6 +51,19 @@ def serving(app: Flask, http: HttpSettings) -> Iterator[int]:
         server.task_dispatcher.shutdown()
         server.trigger.pull_trigger(lambda: wasyncore.close_all(connections))
         thread.join()
+
+
+def _listening_socket(http: HttpSettings) -> socket.socket:
+    family = socket.AF_INET6 if ":" in http.host else socket.AF_INET
+    try:
+        return socket.create_server((http.host, http.port), family=family)
+    except OSError as error:
+        # With any setting of its own, something such as a proxy counts on the port.
+        if error.errno != errno.EADDRINUSE or http.model_fields_set:
+            problem = f"cannot listen for HTTP on {http.host}:{http.port}: {error.strerror}"
+            raise SettingsError(f"{problem}; see --http-port and http.host") from None
+    log.warning("port %d is in use, so the queue takes a free one; --http-port picks one that lasts", http.port)
+    return socket.create_server((http.host, 0), family=family)
 
 
 def address_of(http: HttpSettings, port: int) -> str:

@@ -1,9 +1,19 @@
 """The commands as an operator runs them."""
 
 import json
+import logging
+import re
 import signal
+import socket
 
-from tests.desk import Queue, condorbot, service_process
+import pytest
+
+from bot.settings import HttpSettings, load_settings
+from bot.store.database import open_database
+from bot.web.app import create_app
+from bot.web.context import Backend
+from bot.web.server import serving
+from tests.desk import Queue, condorbot, http_get, service_process
 from tests.mails import TOKEN, mail, send
 from tests.programs import wait_for
 
@@ -60,3 +70,37 @@ def test_a_wrong_setting_stops_the_start_with_its_name(tmp_path):
 def test_an_unknown_ticket_is_an_error_without_a_traceback(tmp_path):
     result = condorbot("queue", "show", 7, "--data-dir", tmp_path)
     assert (result.returncode, result.stderr) == (1, "condorbot: There is no ticket 7.\n")
+
+
+@pytest.fixture
+def busy_port():
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        yield taken.getsockname()[1]
+
+
+def test_the_queue_gives_way_when_its_default_port_is_busy(web_app, busy_port, caplog):
+    default = HttpSettings.model_construct(_fields_set=set(), port=busy_port)
+    with serving(web_app, default) as port:
+        assert port != busy_port
+        assert http_get(port, "/healthz")[0] == 200
+    assert f"port {busy_port} is in use" in caplog.text
+
+
+@pytest.mark.parametrize(("busy", "free"), [("--smtp-port", "--http-port"), ("--http-port", "--smtp-port")])
+def test_a_chosen_port_that_is_busy_stops_the_start_with_its_option(tmp_path, busy_port, busy, free):
+    result = condorbot("serve", "--data-dir", tmp_path, busy, busy_port, free, 0)
+    assert result.returncode == 1
+    assert re.search(rf"^condorbot: cannot listen .*:{busy_port}: .*in use.*{busy}", result.stderr, re.MULTILINE)
+
+
+def test_two_sites_on_one_host_keep_their_cookies_apart(web_app, engines, tmp_path):
+    settings = load_settings(data_dir=tmp_path / "other")
+    with open_database(settings) as database:
+        apps = [web_app, *(create_app(Backend(settings, database, engines)) for _ in range(2))]
+    ours, theirs, theirs_again = (app.config["SESSION_COOKIE_NAME"] for app in apps)
+    assert ours != theirs == theirs_again
+
+
+def test_the_first_link_is_logged_even_where_only_warnings_are(start_service, caplog):
+    caplog.set_level(logging.WARNING, "bot")
+    assert start_service().sign_in_link in caplog.text

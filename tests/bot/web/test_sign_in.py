@@ -70,7 +70,8 @@ def test_the_link_signs_in_once_and_its_account_can_set_a_password(web_app, data
 
 def test_a_session_holds_in_another_process_until_it_signs_out(client):
     elsewhere = Visitor(create_app(client.app.extensions["backend"]))
-    elsewhere.http.set_cookie("condorbot", client.http.get_cookie("condorbot").value)
+    cookie = client.app.config["SESSION_COOKIE_NAME"]
+    elsewhere.http.set_cookie(cookie, client.http.get_cookie(cookie).value)
     assert elsewhere.get("/").request.path == "/"
     client.post("/sign-out")
     assert elsewhere.get("/").request.path == "/sign-in"
