@@ -10,7 +10,8 @@ import typer
 
 from bot.cli.new_cause import new
 from bot.cli.site import SiteConfig, SiteData, catalogue_of
-from bot.cli.terminal import fail, printable
+from bot.cli.terminal import fail
+from bot.plain_text import printable
 from classifiers.checking import Checker
 from classifiers.study import Study
 from knowledge.catalogue import Catalogue, CatalogueError, Cause, load_catalogue

@@ -3,8 +3,8 @@ import textwrap
 import typer
 
 from bot.cli.options import Config, DataDir, reporting_errors
-from bot.cli.terminal import printable
 from bot.operations.checks import CHECKS
+from bot.plain_text import printable
 from bot.settings import load_settings
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)

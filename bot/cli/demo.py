@@ -21,7 +21,8 @@ from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import Envelope
 
 from bot.cli.options import reporting_errors
-from bot.cli.terminal import fail, printable
+from bot.cli.terminal import fail
+from bot.plain_text import printable
 from bot.service import Service
 from bot.settings import PREFIX, Settings, load_settings
 from bot.store import tickets

@@ -12,7 +12,8 @@ import typer
 
 from bot.cli.progress import open_with_progress
 from bot.cli.site import SiteConfig, SiteData, engine_and_templates
-from bot.cli.terminal import complain, fail, printable
+from bot.cli.terminal import complain, fail
+from bot.plain_text import printable
 from bot.replies import render_text, text_to_html
 from classifiers.diagnosis import Diagnosis
 from knowledge.posts.limits import MAX_FILE_BYTES

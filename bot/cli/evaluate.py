@@ -8,7 +8,8 @@ from rich.console import Console
 from rich.table import Table
 
 from bot.cli.progress import model_progress_bar
-from bot.cli.terminal import fail, printable
+from bot.cli.terminal import fail
+from bot.plain_text import printable
 from bot.replies.rendering import render
 from classifiers.engine import ANSWER_CONFIDENCE, load_engine
 from classifiers.evaluation import Outcome, figures, read_cases

@@ -6,7 +6,8 @@ import typer
 
 from bot import lookup
 from bot.cli.site import SiteConfig, SiteData, catalogue_of
-from bot.cli.terminal import fail, printable
+from bot.cli.terminal import fail
+from bot.plain_text import printable
 
 app = typer.Typer(add_completion=False)
 

@@ -10,7 +10,8 @@ import rtoml
 import typer
 
 from bot.cli.site import opened_site
-from bot.cli.terminal import fail, printable
+from bot.cli.terminal import fail
+from bot.plain_text import printable
 from knowledge.catalogue import Cause
 
 

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
-from bot.cli.terminal import printable
+from bot.plain_text import printable
 
 _BYTES_WORTH_A_BAR = 20 << 20
 

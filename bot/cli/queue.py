@@ -14,7 +14,8 @@ import typer
 
 from bot import actions
 from bot.cli.options import Config, DataDir, opened_store
-from bot.cli.terminal import complain, fail, printable
+from bot.cli.terminal import complain, fail
+from bot.plain_text import printable
 from bot.policy import REASONS
 from bot.settings import Settings
 from bot.store import history, messages, outbox, tickets

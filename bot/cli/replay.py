@@ -12,11 +12,12 @@ import typer
 from bot.cli.learn import Archives, report_damage
 from bot.cli.progress import model_progress_bar, progress_bar
 from bot.cli.site import SiteConfig, SiteData, catalogue_of
-from bot.cli.terminal import fail, printable
+from bot.cli.terminal import fail
 from bot.engines import bundled_model
 from bot.learning.importing import Tally
 from bot.learning.messages import Origin, read_messages
 from bot.learning.replay import Trial, by_threshold, replay
+from bot.plain_text import printable
 from classifiers.engine import Engine
 from knowledge.archives import read_archives
 

@@ -1,14 +1,9 @@
 """Writing to a terminal, where posted text must stay text."""
 
-import re
 import sys
 from typing import NoReturn
 
-_CONTROL_CHARACTER = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-
-
-def printable(text: str) -> str:
-    return _CONTROL_CHARACTER.sub("", text)
+from bot.plain_text import printable
 
 
 def complain(message: str) -> None:

@@ -6,6 +6,7 @@ from email.message import EmailMessage
 from email.utils import formataddr, formatdate
 
 from bot.mail.identifiers import message_id_for
+from bot.plain_text import printable
 from bot.replies import text_to_html
 from bot.store.records import Outgoing
 
@@ -34,12 +35,13 @@ def compose(entry: Outgoing, sender_name: str) -> bytes:
     message["Auto-Submitted"] = "auto-replied"
     message["X-Auto-Response-Suppress"] = "OOF, AutoReply"
     message["X-Loop"] = sender
-    message.set_content(entry.text)
-    message.add_alternative(text_to_html(entry.text), subtype="html")
+    text = printable(entry.text)
+    message.set_content(text)
+    message.add_alternative(text_to_html(text), subtype="html")
     return message.as_bytes()
 
 
 def _subject(asked: str) -> str:
     # The library would decode what looks like an encoded word, line breaks and all.
-    subject = " ".join(asked.replace("=?", "= ?").split()) or "your question"
+    subject = " ".join(printable(asked).replace("=?", "= ?").split()) or "your question"
     return subject if _STARTS_WITH_RE.match(subject) else f"Re: {subject}"

@@ -77,7 +77,7 @@ def route_mail(settings: MailSettings, raw: bytes, envelope: dict[str, Any], pos
 
 def archived_at(headers: Headers) -> str:
     archived = _WEB_ADDRESS.fullmatch(headers.first("archived-at").replace(" ", ""))
-    return archived[1] if archived else ""
+    return archived[1] if archived and mask_secrets(archived[1]) == archived[1] else ""
 
 
 def list_post(headers: Headers) -> str:

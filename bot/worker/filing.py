@@ -8,6 +8,7 @@ from sqlalchemy import Connection
 
 from bot.channels import Bounce, Channel, Incoming, TemporaryError
 from bot.loops import log_failure
+from bot.plain_text import printable
 from bot.settings import Settings
 from bot.store import history, inbox, leases, messages, outbox, tables, tickets
 from bot.store.database import OUTAGES, Database
@@ -129,8 +130,10 @@ def _file(connection: Connection, channel: str, incoming: Incoming, received_at:
         ticket_id = ticket.id
         if role != "machine":
             _follow_up(connection, ticket, role, received_at)
+    # A colleague's answer belongs to the asker who was sent it. What they write to the bot alone is a new question.
+    scope = ticket.scope if ticket and role != "asker" and ticket.scope in incoming.seen_in else incoming.scope
     if role != "machine" or incoming.mark == "own":
-        messages.add_keys(connection, ticket_id, incoming.scope, incoming.thread_keys)
+        messages.add_keys(connection, ticket_id, scope, incoming.thread_keys)
     if ticket and incoming.mark == "own":
         # The thread has the reply already.
         history.record(connection, ticket_id, "echoed", incoming.venue)
@@ -142,7 +145,7 @@ def _file(connection: Connection, channel: str, incoming: Incoming, received_at:
         author=incoming.author,
         author_name=incoming.author_name,
         role=role,
-        scope=incoming.scope,
+        scope=scope,
         mark=incoming.mark,
         summons=incoming.summons,
         is_reply=incoming.is_reply,
@@ -172,7 +175,7 @@ def _open_ticket(connection: Connection, channel: str, incoming: Incoming, recei
         venue=incoming.venue,
         scope=incoming.scope,
         visibility=incoming.visibility,
-        subject=subject[:_MAX_SUBJECT].strip(),
+        subject=printable(subject[:_MAX_SUBJECT]).strip(),
         asker=incoming.author,
         asker_name=incoming.author_name,
         archive_url=incoming.archive_url,

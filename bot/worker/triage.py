@@ -99,7 +99,9 @@ def _case(
     def sent_within(seconds: float, asker: str | None) -> int:
         return outbox.count_capped(connection, since=now - seconds, asker=asker)
 
-    return policy.Case(ticket, thread, diagnosis, channel.policy(ticket), settings.policy, now, sent_within)
+    # An answer in a merged thread is none to this ticket's asker, who has not seen it.
+    seen = [each for each in thread if each.scope == ticket.scope or each.role in ("asker", "machine")]
+    return policy.Case(ticket, seen, diagnosis, channel.policy(ticket), settings.policy, now, sent_within)
 
 
 def _carry_out(connection: Connection, engines: EngineHolder, case: policy.Case, draft: Draft) -> None:

@@ -126,6 +126,19 @@ def test_a_private_log_merged_into_a_list_thread_stays_private(make_desk):
     assert "node7" not in merged.draft
 
 
+@pytest.mark.parametrize("answered_by", ["staff", "the list"])
+def test_an_answer_in_a_merged_thread_does_not_count_for_an_asker_who_never_saw_it(desk, ticket, answered_by):
+    question = mail(From="bob@example.org", **ON_LIST)
+    desk.receive(question)
+    if answered_by == "staff":
+        send(desk, 2)
+    else:
+        desk.receive(follow_up(question, "Ask for more memory.", From="carol@example.org", **ON_LIST))
+    actions.merge(desk.database, 2, into=1, staff="sam")
+    merged = desk.receive()
+    assert (merged.state, merged.draft) == ("open", ticket.draft)
+
+
 def test_asking_for_a_person_goes_to_the_top_until_staff_reply(desk, ticket):
     for _ in range(2):
         actions.ask_for_person(desk.database, 1, asker=ALICE)

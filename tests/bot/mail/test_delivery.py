@@ -148,3 +148,15 @@ def test_there_is_no_fallback_to_the_clear(approved, relay):
     desk.deliver()
     assert relay.mails() == []
     assert "STARTTLS" in desk.outbox()[0].error
+
+
+def test_control_characters_reach_neither_a_tickets_subject_nor_a_reply(make_desk, relay):
+    desk = make_desk(relay=relay.settings)
+    ticket = desk.receive(mail(HELD_LOG.replace("Consider", "\x9b2JConsider"), Subject="=?utf-8?q?a=1B=07=E2=80=AEb?="))
+    actions.send_draft(desk.database, 1, staff="sam", version=ticket.version)
+    desk.deliver()
+    (reply,) = relay.mails()
+    assert (ticket.subject, reply["Subject"]) == ("ab", "Re: ab")
+    assert all(
+        "2JConsider" in text and "\x9b" not in text for text in (part.get_content() for part in reply.iter_parts())
+    )

@@ -10,7 +10,7 @@ from bot.mail.headers import Headers
 from bot.mail.routing import route_mail
 from bot.settings import MailSettings
 from knowledge.posts.post import Post
-from tests.mails import ALICE, HELD_LOG, HELP, LIST, ON_LIST, VAGUE, follow_up, mail
+from tests.mails import ALICE, HELD_LOG, HELP, LIST, ON_LIST, TOKEN, VAGUE, follow_up, mail
 
 BOB = "bob@example.org"
 
@@ -132,3 +132,16 @@ def test_a_colleague_who_answers_private_mail_with_a_copy_counts(desk):
     question = mail()
     ticket = desk.receive(question, follow_up(question, "Ask for more memory.", From=BOB, To=ALICE, Cc=HELP))
     assert (ticket.id, ticket.rule) == (1, "person-answered")
+
+
+def test_what_that_colleague_then_asks_the_bot_alone_is_a_ticket_of_their_own(desk):
+    question = mail()
+    answer = follow_up(question, "Ask for more memory.", From=BOB, To=ALICE, Cc=HELP)
+    ticket = desk.receive(question, answer, follow_up(answer, HELD_LOG, From=BOB))
+    assert (ticket.id, ticket.asker, ticket.state) == (2, BOB, "open")
+    desk.receive(follow_up(answer, "That did not help."))
+    assert desk.ticket(1).rule == "people-talking"
+
+
+def test_an_archives_address_with_a_secret_is_not_kept(desk):
+    assert desk.receive(mail(Archived_At=f"<https://example.org/1?access_token={TOKEN}>", **ON_LIST)).archive_url == ""
