@@ -19,6 +19,8 @@ Vector = tuple[NDArray[np.intp], Floats]
 """Sparse: the terms' columns, and their weights."""
 
 _PASTE_WEIGHT = 0.8
+_POPULARITY_TERMS = 6
+_FEWEST_TERMS = 10
 
 
 class Coefficients(NamedTuple):
@@ -63,6 +65,8 @@ class Model:
     vocabulary: Vocabulary
     labels: Sequence[str]
     coefficients: Coefficients
+    popularity: Floats
+    """For each label, how many threads it has against the usual number."""
     calibration: Sequence[float]
     """The weights that turn a candidate's features into a probability."""
 
@@ -75,17 +79,21 @@ class Model:
         return [label for label in self.labels if label.startswith(UNCLEAR)]
 
     def scores(self, vector: Vector) -> Floats:
-        """For each label, the cosine between the post and the label's threads."""
+        """For each label, the cosine between the post and the label's threads, tilted towards common labels."""
         terms, weights = vector
         starts, labels, values = self.coefficients
         lengths = starts[terms + 1] - starts[terms]
         entries = np.repeat(starts[terms + 1] - np.cumsum(lengths), lengths) + np.arange(lengths.sum())
         products = values[entries] * np.repeat(weights, lengths)
-        return np.bincount(labels[entries], products, len(self.labels)).astype(np.float32)
+        cosines = np.bincount(labels[entries], products, len(self.labels)).astype(np.float32)
+        # The fewer terms a post has, the more it counts which causes are common. A rare cause's centroid is narrow,
+        # and would otherwise take every short post that shares a word with it.
+        return cosines * self.popularity ** np.float32(_POPULARITY_TERMS / (len(terms) + _FEWEST_TERMS))
 
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
-        for name, array in {"idf": self.vocabulary.idf, **self.coefficients._asdict()}.items():
+        arrays = {"idf": self.vocabulary.idf, "popularity": self.popularity, **self.coefficients._asdict()}
+        for name, array in arrays.items():
             np.save(folder / f"{name}.npy", array)
         index = {"terms": self.vocabulary.names, "labels": list(self.labels), "calibration": list(self.calibration)}
         (folder / "model.json").write_text(json.dumps(index))
@@ -97,5 +105,6 @@ class Model:
             Vocabulary(index["terms"], np.load(folder / "idf.npy")),
             index["labels"],
             Coefficients(*(np.load(folder / f"{name}.npy") for name in Coefficients._fields)),
+            np.load(folder / "popularity.npy"),
             index["calibration"],
         )

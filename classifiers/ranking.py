@@ -25,6 +25,7 @@ ALL_SOURCES: frozenset[Source] = frozenset(get_args(Source))
 _CLASSIFIER_CANDIDATES = 5
 _SUREST = 0.98
 """Some posts show a known message for a reason that nobody has met yet."""
+_BRIEF_TERMS = 20
 _CLEAR_LEAD = 0.2
 _TELLING_SCORE = 0.3
 """A higher score comes from a tool's boilerplate, which all causes of its kind share."""
@@ -51,6 +52,8 @@ class Features(NamedTuple):
     lead: float = 0
     above_crowd: float = 0
     above_no_answer: float = 0
+    brief: float = 0
+    """Near 1 for a few words, which score high by chance, and near 0 for a whole post."""
     contradicted: float = 0
     """Only the classifier or a hint speaks for it, and a firm signature for another."""
     signed_score: float = 0
@@ -80,6 +83,7 @@ PRIOR = Features(
     lead=3,
     above_crowd=2,
     above_no_answer=1.5,
+    brief=-1,
     contradicted=-1.5,
     signed_score=3,
     signed_lead=1.5,
@@ -197,6 +201,7 @@ def _features(study: Study, suspect: Suspect, suspects: list[Suspect], opinion: 
         lead=0 if firm else lead,
         above_crowd=opinion.above_crowd(cause.id) if weighed else 0,
         above_no_answer=opinion.above_no_answer(cause.id) if weighed else 0,
+        brief=_BRIEF_TERMS / (_BRIEF_TERMS + len(study.told_terms) + len(study.pasted_terms)) if weighed else 0,
         contradicted=not firm and any(each.cause.kind != "symptom" for each in rivals),
         signed_score=score if firm else 0,
         signed_lead=lead if firm else 0,

@@ -15,7 +15,7 @@ _OTHER_SYSTEMS = (
 )
 _BATCH_WORK = (
     r"\b(?:jobs?|pools?|slots?|(?:sub)?dags?|nodes?|workers?|workflows?|clusters?|submi\w+|queue\w*|machines?|daemons?"
-    r"|held|idle|collector|negotiat\w+|shadow|starter|central manager|tokens?|containers?|transfer\w*|schedul\w+)\b"
+    r"|held|hold|sub ?code|gpus?|idle|collector|negotiat\w+|shadow|starter|central manager|tokens?|containers?|transfer\w*|schedul\w+)\b"
 )
 
 

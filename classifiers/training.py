@@ -23,6 +23,7 @@ Example = tuple[Study, Thread]
 
 _DAMPING = 0.6
 """Keeps a label's commonest words from drowning the rarer ways to say the same."""
+_MOST_POPULAR = 20
 _PRIOR_STRENGTH = 1.0
 
 
@@ -57,10 +58,12 @@ def fit_classifier(examples: Sequence[Example]) -> Model:
     matrix = sparse.csr_matrix(
         (np.concatenate(weights), np.concatenate(columns), rows), shape=(len(studies), len(vocabulary.names))
     )
-    labels, rows_of_label = np.unique(causes, return_inverse=True)
+    labels, rows_of_label, sizes = np.unique(causes, return_inverse=True, return_counts=True)
     membership = sparse.csr_matrix((np.ones(len(causes), np.float32), (rows_of_label, np.arange(len(causes)))))
     centroids = normalize((membership @ matrix).power(_DAMPING)).T.tocsr()
-    return Model(vocabulary, labels.tolist(), Coefficients(centroids.indptr, centroids.indices, centroids.data), PRIOR)
+    coefficients = Coefficients(centroids.indptr, centroids.indices, centroids.data)
+    popularity = np.minimum(sizes / np.median(sizes), _MOST_POPULAR).astype(np.float32)
+    return Model(vocabulary, labels.tolist(), coefficients, popularity, PRIOR)
 
 
 def _spelt_terms(study: Study) -> list[str]:
