@@ -10,6 +10,7 @@ from knowledge.posts.limits import (
     MAX_FILES,
     MAX_HEADER_BYTES,
     MAX_MESSAGE_BYTES,
+    MAX_MESSAGE_LINES,
     MAX_MIME_DEPTH,
     MAX_SUBJECT_CHARACTERS,
     MB,
@@ -52,6 +53,9 @@ def _refuse_oversized(raw: bytes) -> None:
     """Checked before parsing, whose cost grows with the product of size and depth."""
     if len(raw) > MAX_MESSAGE_BYTES:
         raise UnreadableError(f"the message is larger than {MAX_MESSAGE_BYTES // MB} MB")
+    # The parser keeps an object for each line.
+    if len(raw) > MAX_MESSAGE_LINES and max(raw.count(b"\n"), raw.count(b"\r")) > MAX_MESSAGE_LINES:
+        raise UnreadableError(f"it has more than {MAX_MESSAGE_LINES:,} lines; send the log as a file")
     if len(raw) > MAX_HEADER_BYTES and not _END_OF_HEADERS.search(raw, 0, MAX_HEADER_BYTES):
         raise UnreadableError(f"its headers are larger than {MAX_HEADER_BYTES // 1024} KB")
     if len(_NESTING_HEADER.findall(raw)) > MAX_FILES:

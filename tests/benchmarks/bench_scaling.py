@@ -5,7 +5,7 @@ from tests import samples
 from tests.benchmarks.timing import report, seconds
 from tests.operations.extremes import BODIES, with_body
 
-SMALL = 500_000
+SMALL = 300_000
 
 
 def run():
@@ -16,4 +16,4 @@ def run():
             for raw in (with_body(body(SMALL)), with_body(body(10 * SMALL)))
         )
         figure = f"{small:.2f} s and {large:.2f} s, {large / small:.1f} times"
-        report(f"0.5 and 5 MB of {name}", figure, "about ten times", large < 15 * small)
+        report(f"0.3 and 3 MB of {name}", figure, "about ten times", large < 15 * small)

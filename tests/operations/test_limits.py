@@ -28,6 +28,7 @@ def test_extreme_mails_are_dealt_with_under_a_cap_on_memory_and_time(tmp_path, d
         "nested more than 20 deep": nested(50_000),
         "more than 200 parts": with_files((f"{number}.log", b"log") for number in range(700)),
         "unpacks to more than 256 MB": with_files([("log.gz", packed_gigabyte())]),
+        "more than 2,000,000 lines": with_body(BODIES["empty lines"](30 * MB)),
         "nested more than 3 deep": with_files([("log.gz", gzip.compress(thrice))]),
     }
     command = ["serve", "--data-dir", tmp_path / "data", "--smtp-port", 0]
@@ -39,15 +40,15 @@ def test_extreme_mails_are_dealt_with_under_a_cap_on_memory_and_time(tmp_path, d
                 session.sendmail(ALICE, [HELP], b"x" * MAX_MESSAGE_BYTES)
         for raw in past_a_limit.values():
             send(service.ports["smtp"], raw)
-        for name in ("one line", "empty lines"):
+        for name in ("one line", "sentences"):
             send(service.ports["smtp"], with_body(BODIES[name](30 * MB), Subject=name))
         queue = Queue(database)
-        wait_for(lambda: service.poll() is not None or len(queue.tickets()) == 6, "six tickets", timeout=600)
+        wait_for(lambda: service.poll() is not None or len(queue.tickets()) == 7, "seven tickets", timeout=600)
         assert service.poll() is None
     tickets = queue.tickets()
     for words, ticket in zip(past_a_limit, tickets, strict=False):
         assert words in f"{ticket.trouble} {queue.thread(ticket.id)[0].post.unread}"
-    assert [(ticket.verdict, ticket.trouble) for ticket in tickets[4:]] == [("answer", "")] * 2
+    assert [(ticket.verdict, ticket.trouble) for ticket in tickets[5:]] == [("answer", "")] * 2
 
 
 def test_an_unreadable_mail_keeps_its_text_attachments_masked(desk):

@@ -28,7 +28,7 @@ def database_url(either_database_url):
 
 @pytest.mark.parametrize("either_database_url", ["postgresql"], indirect=True)
 def test_senders_wait_while_postgresql_is_down(start_service, postgres, relay):
-    service, posts = start_service(**ANSWERING), numbered(40)
+    service, posts = start_service(worker={"lease_seconds": 2}, **ANSWERING), numbered(40)
     for raw in posts[:-1]:
         send(service.ports["smtp"], raw)
     postgres.stop()

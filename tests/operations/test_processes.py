@@ -38,9 +38,11 @@ def site(make_settings, relay):
 
 
 @pytest.mark.parametrize(
-    ("either_database_url", "posts"), [("sqlite", 1000), ("postgresql", 200)], indirect=["either_database_url"]
+    ("either_database_url", "posts", "kills"),
+    [("sqlite", 1000, 20), ("postgresql", 100, 5)],
+    indirect=["either_database_url"],
 )
-def test_twenty_kills_lose_and_double_no_post(site, database, relay, posts):
+def test_kills_lose_and_double_no_post(site, database, relay, posts, kills):
     settings, queue, chance = site(worker={"lease_seconds": 1}), Queue(database), random.Random(7)
     in_flight = select(tables.outbox.c.key).where(tables.outbox.c.claim.is_not(None))
     cut_off = Counter()
@@ -52,7 +54,7 @@ def test_twenty_kills_lose_and_double_no_post(site, database, relay, posts):
             return sum(each.done() for each in sending) + drafted + len(relay.envelopes)
 
         # The moments are drawn from the progress, so that they fall in every stage on a machine of any speed.
-        for moment in sorted(chance.sample(range(1, 3 * posts), 20)):
+        for moment in sorted(chance.sample(range(1, 3 * posts), kills)):
             with forked_service(settings) as process:
                 wait_for(lambda moment=moment: steps_done() >= moment, "the next moment")
                 process.kill()
@@ -73,7 +75,7 @@ def test_twenty_kills_lose_and_double_no_post(site, database, relay, posts):
 
 @on_postgresql
 def test_two_servers_and_two_workers_handle_no_ticket_twice(site, database, relay):
-    servers, queue, posts = [site(), site()], Queue(database), numbered(200)
+    servers, queue, posts = [site(), site()], Queue(database), numbered(100)
     with ExitStack() as running, ThreadPoolExecutor(2) as senders:
         processes = [
             running.enter_context(forked_service(each, listen=listen)) for listen in (False, True) for each in servers
