@@ -11,7 +11,7 @@ import numpy as np
 from classifiers.composition import Composer
 from classifiers.model import Model
 from classifiers.opinion import Opinion
-from classifiers.relevance import Subject, subject_of
+from classifiers.relevance import Subject, says_solved, subject_of
 from classifiers.signatures import STRENGTHS, SignatureIndex, Suspect, cue_fires
 from classifiers.study import Study
 from knowledge.catalogue import Catalogue
@@ -160,6 +160,8 @@ class Ranker:
 
 
 def _is_chatter(study: Study, subject: Subject, opinion: Opinion) -> bool:
+    if says_solved(study):
+        return True
     if opinion.best[0] == OTHER:
         return subject is not Subject.HTCONDOR or opinion.lead(OTHER) > _CLEAR_LEAD
     shows_log = any(line.starts_record for line in study.lines)

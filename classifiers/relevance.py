@@ -3,6 +3,7 @@
 from enum import Enum, auto
 
 from classifiers.study import Study
+from knowledge.matching import find_matches
 
 _HTCONDOR = (
     r"condor|schedd|startd\b|dagman|classad|(?:Shadow|Starter|Start|Sched|Master|Negotiator|Collector|Proc)Log\b"
@@ -17,6 +18,8 @@ _BATCH_WORK = (
     r"\b(?:jobs?|pools?|slots?|(?:sub)?dags?|nodes?|workers?|workflows?|clusters?|submi\w+|queue\w*|machines?|daemons?"
     r"|held|hold|sub ?code|gpus?|idle|collector|negotiat\w+|shadow|starter|central manager|tokens?|containers?|transfer\w*|schedul\w+)\b"
 )
+_SOLVED = r"\b(?:fixed it|solved it|did the trick|that (?:worked|was it|did it|helped)|(?:works|working|fine) now|problem solved)\b"
+_STILL_ASKING = r"\?|\b(?:but|still|however|except|though|another|now (?:i|we|it|the|my))\b"
 
 
 class Subject(Enum):
@@ -33,3 +36,9 @@ def subject_of(study: Study) -> Subject:
     if found(_OTHER_SYSTEMS):
         return Subject.OTHER_SYSTEM
     return Subject.BATCH_WORK if found(_BATCH_WORK) or study.facts.error_lines else Subject.NONE
+
+
+def says_solved(study: Study) -> bool:
+    """Such a note names the fault and its fix, just as the question did."""
+    own_words = " ".join([line.text for line in study.lines if not line.quoted]).encode(errors="replace")
+    return any(find_matches(_SOLVED, own_words)) and not any(find_matches(_STILL_ASKING, own_words))

@@ -59,6 +59,20 @@ def test_an_unknown_message_gets_an_answer_composed_from_operation_side_and_errn
     assert "on the execute machine" in diagnosis.causes[0].title
 
 
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("the job went over its memory limit and is held", "limits/memory-exceeded"),
+        ("how can I remove every job I have in the queue", "tools/remove-jobs"),
+        ("job held, code 13 subcode 2", "composed/enoent"),
+        ("all my condor jobs just stay idle", "ask"),
+        ("something killed my job", "ask"),
+    ],
+)
+def test_a_few_words_get_the_common_cause_or_a_question_and_never_a_rare_cause(diagnose, line, expected):
+    assert answer(diagnose(line)) == expected
+
+
 def test_a_post_that_shows_too_little_gets_a_question_that_names_a_command(diagnose):
     diagnosis = diagnose("Hello, some of my condor jobs have a problem since last week. Can somebody have a look?")
     assert diagnosis.verdict == "ask"
@@ -70,6 +84,7 @@ def test_a_post_that_shows_too_little_gets_a_question_that_names_a_command(diagn
     [
         "",
         "Hello",
+        "Thanks, raising request_memory fixed it!",
         "Thanks everyone, see you at lunch.",
         "My sbatch job dies with:\nslurmstepd: error: Detected 1 oom-kill event(s)\nSegmentation fault (core dumped)",
     ],
