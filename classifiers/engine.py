@@ -142,7 +142,10 @@ class Engine:
         firm_hits = (hit for each in ranking.candidates if each.suspect.firm for hit in each.suspect.hits)
         explained = {id(line) for hit in firm_hits for place in hit.places for line in place}
         explained.update(id(line) for _, line in ranking.harmless)
-        return [(line,) for line in study.facts.error_lines if id(line) not in explained]
+        telling = {id(event.line): event.telling_lines for event in study.facts.events}
+        errors = (line for line in study.facts.error_lines if id(line) not in explained)
+        lines = {id(each): each for line in errors for each in telling.get(id(line), (line,))}
+        return [(line,) for key, line in lines.items() if key not in explained]
 
     def _questions(self, study: Study, ranking: Ranking, top: Candidate | None) -> tuple[str, ...]:
         for_output = self.catalogue.questions.get(ranking.topic) or self.catalogue.questions["general"]

@@ -14,7 +14,7 @@ from email import message_from_bytes, policy
 from email.message import EmailMessage
 from email.utils import make_msgid, parseaddr
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import typer
 from aiosmtpd.controller import Controller
@@ -36,7 +36,9 @@ _PATIENCE_SECONDS = 120
 
 
 @app.command()
-def demo() -> None:
+def demo(
+    stay: Annotated[bool, typer.Option("--stay", help="Keep serving until Ctrl-C even without a terminal.")] = False,
+) -> None:
     """Start the service with a throwaway data folder, mail it example posts, and print the way into the queue."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     print("Starting the service. The first start builds the model, which takes a while.", flush=True)
@@ -49,11 +51,12 @@ def demo() -> None:
     ):
         _report(mail_examples(service))
         typer.secho(f"The triage queue (this link signs in once):\n\n    {service.sign_in_link}\n", bold=True)
-        if not sys.stdout.isatty():
+        if not (stay or sys.stdout.isatty()):
             print("This is not a terminal, so the demo stops here and the link with it.")
-            print("To browse the queue, run `make demo` or `condorbot demo` in a terminal.")
+            print("To browse the queue, run it in a terminal, or run `condorbot demo --stay`.")
             return
-        print(f"Mail your own post to {ADDRESS} through 127.0.0.1:{service.ports['smtp']}. Ctrl-C stops the demo.")
+        port = service.ports["smtp"]
+        print(f"Mail your own post to {ADDRESS} through 127.0.0.1:{port}. Ctrl-C stops the demo.", flush=True)
         while True:
             time.sleep(1)
 

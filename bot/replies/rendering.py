@@ -18,6 +18,9 @@ _TEMPLATES = Path(__file__).parent / "templates"
 _LEADING_STAMP = re.compile(r"^\d\d?/\d\d?(?:/\d+)? (?=\d\d:)")
 _SAME_ENDING = 120
 _ONLY_CODES = re.compile(r"Code \d+ Subcode -?\d+")
+_ITEM_INDENT = 2
+# A link, an item of a list, a quotation or a log's record.
+_STANDS_ALONE = re.compile(r" *(?:https?://|[-*>] |\d+\. |\d+[/:-]\d|\d{3} \()")
 _LINK = re.compile(r"(https://[\w./#%?=&~+:-]*[\w/])")
 
 
@@ -31,7 +34,7 @@ def render(template: str, site_templates: Path | None = None, /, **values: objec
 
 def text_to_html(text: str) -> str:
     """The HTML alternative of a draft, which staff may have edited."""
-    paragraphs = [_LINK.split(paragraph) for paragraph in re.split(r"\n\s*\n", text.strip())]
+    paragraphs = [_LINK.split(paragraph) for paragraph in re.split(r"\n\s*\n", unwrap(text.strip()))]
     return render("mail.html", paragraphs=paragraphs)
 
 
@@ -54,6 +57,26 @@ def wrap(text: str, first: str = "", rest: str | None = None) -> str:
     """Like textwrap.fill with long words kept whole, which would take half of a diagnosis's time."""
     rest = " " * len(first) if rest is None else rest
     return first + f"\n{rest}".join(_line_pattern(WIDTH - len(rest)).findall(text))
+
+
+def unwrap(text: str) -> str:
+    """Undoes `wrap`, for what wraps by itself: on a phone, every long line would otherwise end in a stub."""
+    paragraphs: list[list[str]] = []
+    for line in text.split("\n"):
+        if paragraphs and _carries_on(paragraphs[-1], line):
+            paragraphs[-1].append(line)
+        else:
+            paragraphs.append([line])
+    return "\n".join(" ".join([first, *map(str.strip, rest)]) for first, *rest in paragraphs)
+
+
+def _carries_on(paragraph: list[str], line: str) -> bool:
+    first, last, words = paragraph[0], paragraph[-1], line.split(maxsplit=1)
+    if not words or not len(last) <= WIDTH < len(last) + 1 + len(words[0]) or _STANDS_ALONE.match(line):
+        return False
+    indent, first_indent = (len(each) - len(each.lstrip()) for each in (line, first))
+    # What is indented further is a cited line or a command.
+    return indent > first_indent if first_indent == _ITEM_INDENT else indent == first_indent == 0
 
 
 @lru_cache

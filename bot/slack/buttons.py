@@ -8,7 +8,7 @@ from bot import actions
 from bot.replies.blocks import Layout
 from bot.slack import NAME, posting
 from bot.slack.records import Place
-from bot.store import outbox, tickets, votes
+from bot.store import history, outbox, tickets, votes
 from bot.store.database import Database
 from bot.store.records import Outgoing
 from classifiers.diagnosis import Diagnosis
@@ -52,6 +52,8 @@ def _record(connection: Connection, layout: Layout, press: Press, entry: Outgoin
     if press.button == "share":
         in_channel = replace(press.place, private=False)
         key = f"share:{entry.key}"
+        if not outbox.by_key(connection, key):
+            history.record(connection, entry.ticket_id, "shared", press.place.channel, actor=press.place.user)
         posting.enqueue(connection, "share", in_channel, key=key, ticket_id=entry.ticket_id, diagnosis=diagnosis)
         return ""
     helped = press.button == "helped"
@@ -66,5 +68,7 @@ def _record(connection: Connection, layout: Layout, press: Press, entry: Outgoin
         tickets.update(connection, entry.ticket_id, state="waiting")
     alternative = Diagnosis("answer" if rest else "ask", rest)
     key = f"after:{entry.key}"
+    if not outbox.by_key(connection, key):
+        history.record(connection, entry.ticket_id, "not-it", rest[0].id if rest else "", actor=press.place.user)
     posting.enqueue(connection, "alternative", place, key=key, ticket_id=entry.ticket_id, diagnosis=alternative)
     return "" if press.place.user == entry.asker else layout.note("noted")

@@ -9,6 +9,7 @@ from sqlalchemy import Connection
 from bot.engines import EngineHolder
 from bot.replies.blocks import Button, Layout, Payload, pages
 from bot.replies.mrkdwn import typed_sections
+from bot.replies.rendering import unwrap
 from bot.slack import NAME
 from bot.slack.api import Api, RefusedError
 from bot.slack.records import Place, scope_of, thread_key
@@ -100,7 +101,7 @@ class Poster:
         elif entry.kind == "share":
             heading = [layout.note("shared_by", user=place.user)]
         if not (diagnosis := entry.diagnosis):
-            return pages(heading + typed_sections(entry.text))
+            return pages(heading + typed_sections(unwrap(entry.text)))
         paragraphs = [*heading, layout.diagnosis(diagnosis, alternative=entry.kind == "alternative")]
         # Buttons on a shared answer would show others more of a private question than its asker chose to.
         if entry.kind == "share":

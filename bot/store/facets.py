@@ -1,5 +1,6 @@
 """Narrow views over many tickets, for the lists of the web queue."""
 
+from functools import cache
 from typing import Literal
 
 from sqlalchemy import CTE, Connection, func, select
@@ -13,6 +14,7 @@ def in_use(connection: Connection, name: Literal["cause", "assignee"]) -> list[s
     return [value for value in connection.scalars(select(values_of(name).c.value)) if value]
 
 
+@cache
 def values_of(name: Literal["cause", "assignee"]) -> CTE:
     """Hops along the column's index, where DISTINCT would read all of it. The last `value` is NULL."""
     column = tickets.c[name]

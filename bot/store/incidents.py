@@ -16,8 +16,6 @@ _MAX_LINE = 300
 # A word with a digit, a slash, an @ or an inner dot: a time, an ID, a path or a host.
 _VARIABLE = re.compile(r"[\d/\\@]|\w\.\w")
 _BEFORE_A_NAME = ("user", "owner", "account", "group", "project")
-# A job event's first line, such as "Job was held.", which unrelated problems share. The reason follows it.
-_BARE_EVENT = re.compile(r"\d{3} \([\d.]+\) [\d/:.TZ +-]+ [A-Za-z ]{1,40}[.!]?")
 
 _CLEAR = symptoms.delete().where(symptoms.c.ticket_id == bindparam("ticket"))
 _ADD = symptoms.insert()
@@ -60,7 +58,7 @@ def record(connection: Connection, ticket_id: int, diagnosis: Diagnosis, seen_at
         rows = [{**blank, "cause": diagnosis.causes[0].id, "host": host} for host in hosts[:_MAX_HOSTS]]
     elif diagnosis.verdict == "ask":
         errors = (error.text[:_MAX_LINE] for error in diagnosis.unexplained)
-        lines = {error_shape(error): error for error in errors if not _BARE_EVENT.fullmatch(error)}
+        lines = {error_shape(error): error for error in errors}
         rows = [{**blank, "shape": shape, "line": line} for shape, line in lines.items() if shape][:_MAX_SHAPES]
     if rows:
         connection.execute(_ADD, rows)

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, fields
-from typing import Any
+from typing import Any, get_args
 
 from sqlalchemy import Connection, Select, bindparam, func, select
 
@@ -85,8 +85,9 @@ def columns_of(connection: Connection, wanted: Filter, names: Iterable[str]) -> 
     return connection.execute(query.order_by(tickets.c.id))
 
 
-def count_by_state(connection: Connection) -> dict[State, int]:
-    rows = connection.execute(select(tickets.c.state, func.count()).group_by(tickets.c.state))
+def count_by_state(connection: Connection, states: Collection[State] = get_args(State)) -> dict[State, int]:
+    state = tickets.c.state
+    rows = connection.execute(select(state, func.count()).where(state.in_(states)).group_by(state))
     return {row[0]: row[1] for row in rows}
 
 

@@ -7,18 +7,19 @@ from urllib.parse import urlencode
 
 from flask import Blueprint, request, url_for
 
+from bot.replies.rendering import unwrap
 from bot.web.context import backend
 from knowledge.catalogue.cause import fill
 
 blueprint = Blueprint("filters", __name__)
+blueprint.add_app_template_filter(unwrap)
 
 _UNITS = ((365 * 86400, "y"), (86400, "d"), (3600, "h"), (60, "min"), (1, "s"))
 
 
 @blueprint.app_template_filter()
 def duration(seconds: float) -> str:
-    size, unit = next((each for each in _UNITS if seconds >= each[0]), _UNITS[-1])
-    return f"{max(seconds, 0) // size:.0f} {unit}"
+    return next((f"{seconds // size:.0f} {unit}" for size, unit in _UNITS if seconds >= size), "under 1 s")
 
 
 @blueprint.app_template_filter()

@@ -42,6 +42,7 @@ _REASON = re.compile(
     r"(?:Job was (?:held|released|aborted(?: by the user)?)\.|Shadow exception!|Job reconnection failed"
     r"|Job disconnected, attempting to reconnect|(?=(?:Error|Warning|Message) from )) ?"
 )
+_ANNOUNCEMENT = re.compile(r"\d{3} \([\d.-]+\) [\d/:.TZ +-]+ [A-Za-z ]{1,40}[.!]?")
 _AFTER_REASON = re.compile(
     r"(?:^| )(?:Code (-?\d{1,10}) Subcode (-?\d{1,10})(?!.*Subcode)|\d+ - Run Bytes|Trying to reconnect to)"
 )
@@ -84,6 +85,13 @@ class Event:
             return ""
         reason = _AFTER_REASON.split(self.body[opening.end() :], maxsplit=1)[0]
         return "" if reason == "Reason unspecified" else reason
+
+    @property
+    def telling_lines(self) -> tuple[Line, ...]:
+        """Its first line, unless that only announces a reason, as "Job was held." does: then the reason's, if any."""
+        if not _ANNOUNCEMENT.fullmatch(self.line.text):
+            return (self.line,)
+        return self.lines[1:2] if self.reason else ()
 
     @property
     def hold_code(self) -> int | None:

@@ -5,6 +5,8 @@ import signal
 import subprocess
 import urllib.request
 
+import pytest
+
 from tests.desk import CONDORBOT, condorbot
 from tests.programs import ROOT, running
 
@@ -19,10 +21,11 @@ def test_off_a_terminal_the_demo_reports_and_ends_without_using_the_operators_da
     assert not (tmp_path / "real").exists()
 
 
-def test_on_a_terminal_it_serves_until_stopped(engine, tmp_path):
-    ours, theirs = pty.openpty()
+@pytest.mark.parametrize(("connect", "flags"), [(pty.openpty, []), (os.pipe, ["--stay"])])
+def test_on_a_terminal_or_on_request_it_serves_until_stopped(engine, tmp_path, connect, flags):
+    ours, theirs = connect()
     options = {"cwd": ROOT, "env": os.environ | {"TMPDIR": str(tmp_path)}, "stdin": subprocess.DEVNULL}
-    with running([*CONDORBOT, "demo"], stdout=theirs, **options) as process, os.fdopen(ours) as terminal:
+    with running([*CONDORBOT, "demo", *flags], stdout=theirs, **options) as process, os.fdopen(ours) as terminal:
         os.close(theirs)
         link = next(line.strip() for line in terminal if "/sign-in/" in line)
         browser = urllib.request.build_opener(urllib.request.ProxyHandler({}), urllib.request.HTTPCookieProcessor())

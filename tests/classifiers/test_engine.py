@@ -136,3 +136,11 @@ def test_every_copy_of_a_harmless_line_is_harmless(diagnose):
     diagnosis = diagnose("My StartLog:\n" + "".join(map(line.format, range(8))))
     assert diagnosis.verdict != "answer"
     assert not diagnosis.unexplained
+
+
+@pytest.mark.parametrize("reason", ["the frobnicator is sulking", "ERROR: zebra quorum failed"])
+def test_of_a_hold_it_is_the_reason_that_is_unexplained(diagnose, reason):
+    held = "012 (71.000.000) 2024-03-09 08:15:02 Job was held.\n"
+    diagnosis = diagnose(f"{held}\t{reason}\n\tCode 77 Subcode 0\n...\n")
+    assert [line.text for line in diagnosis.unexplained] == [reason]
+    assert diagnose(held).unexplained == diagnose(OUTPUT_MISSING).unexplained == ()

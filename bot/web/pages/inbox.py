@@ -23,6 +23,7 @@ blueprint = Blueprint("inbox", __name__)
 PAGE_SIZE = 50
 # Counting every match would cost more than the page itself.
 _COUNTED_PAGES = 20
+_UNFINISHED: tuple[State, ...] = ("new", "open", "scheduled", "waiting")
 _HOURS = {"hour": 1, "day": 24, "week": 7 * 24, "month": 30 * 24}
 _FILTERS = ("q", "cause", "channel", "assignee", "age")
 _EXPORTED = ("id", "created_at", "state", "channel", "venue", "asker", "subject", "cause", "assignee", "rule")
@@ -39,10 +40,8 @@ def show() -> ResponseReturnValue:
     most = offset + _COUNTED_PAGES * PAGE_SIZE
     with backend().database.read() as connection:
         found = tickets.find(connection, wanted, limit=PAGE_SIZE, offset=offset)
-        by_state = tickets.count_by_state(connection)
-        if not filtered:
-            total = sum(by_state.get(state, 0) for state in wanted.states or set(by_state) - {"new", "merged"})
-        elif len(found) < PAGE_SIZE and (found or not offset):
+        by_state = tickets.count_by_state(connection, _UNFINISHED)
+        if len(found) < PAGE_SIZE and (found or not offset):
             total = offset + len(found)
         else:
             total = tickets.count(connection, wanted, at_most=most)
@@ -53,7 +52,7 @@ def show() -> ResponseReturnValue:
             page=page,
             offset=offset,
             total=total,
-            total_is_exact=not filtered or total < most,
+            total_is_exact=total < most,
             filtered=filtered,
             by_state=by_state,
             accounts=accounts,

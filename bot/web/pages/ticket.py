@@ -29,10 +29,10 @@ def show(ticket_id: int) -> str:
             tickets.find(connection, tickets.Filter(cause=ticket.cause), limit=_MAX_ALIKE + 1) if ticket.cause else []
         )
         waiting = tickets.find(connection, tickets.Filter(states=["open"]), limit=200)
+        outgoing = outbox.of_ticket(connection, ticket_id)
         surroundings = {
-            "undelivered": [
-                each for each in outbox.of_ticket(connection, ticket_id) if each.state in ("pending", "failed")
-            ],
+            "undelivered": [each for each in outgoing if each.state in ("pending", "failed")],
+            "withdrawn": [each.text for each in outgoing if each.state == "cancelled"],
             "votes": votes.of_ticket(connection, ticket_id),
             "accounts": [account.name for account in staff.accounts(connection)],
             "incident": next((each for each in recent_incidents(connection) if ticket_id in each.ticket_ids), None),
@@ -48,6 +48,7 @@ def show(ticket_id: int) -> str:
         alike=[each for each in alike if each.id != ticket_id][:_MAX_ALIKE],
         following=_following([each.id for each in waiting], ticket_id),
         recipient=asked[-1] if asked and asked[-1].route else None,
+        left_out=sorted({each.author for each in thread if each.role == "asker" and each.scope != ticket.scope}),
         relay_missing=ticket.channel == "mail" and not backend().settings.relay.host,
         reasons=policy.REASONS,
         **surroundings,

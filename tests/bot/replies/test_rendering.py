@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bot.replies import render_text, text_to_html
-from bot.replies.rendering import WIDTH, wrap
+from bot.replies.rendering import WIDTH, unwrap, wrap
 from classifiers.diagnosis import Diagnosis, Evidence, Harmless, KnobAdvice, Link, RankedCause
 from knowledge.catalogue.cause import PLACEHOLDER
 
@@ -107,3 +107,27 @@ def test_evidence_is_grouped_by_log_and_says_nothing_twice():
 
 def test_a_default_is_called_todays_for_an_old_version():
     assert "today's default 60" in render_text(replace(ANSWER, version="7.2.4"))
+
+
+@settings(max_examples=100, derandomize=True)
+@given(st.lists(st.text("ab.", min_size=1, max_size=30), min_size=1), st.sampled_from([("", ""), ("  1. ", "     ")]))
+def test_unwrapping_undoes_wrapping(words, indents):
+    assert unwrap(wrap(" ".join(words), *indents)) == indents[0] + " ".join(words)
+
+
+def test_unwrapping_leaves_the_breaks_that_were_meant():
+    full = "x" * (WIDTH - 6)
+    for text in (
+        "Hello Alice,\nthe node is back.",
+        f"    {full}\n    a second cited line",
+        f"  {full}\n    https://example.org/manual",
+        f"  1. {full}\n  2. Resubmit.",
+        f"{full}\n    condor_release 12",
+        f"{full}\n03/09/24 08:15:02 the next record",
+    ):
+        assert unwrap(text) == text
+
+
+def test_the_html_alternative_leaves_wrapping_to_the_mail_program():
+    sentence = " ".join(["word"] * 50)
+    assert sentence in text_to_html(wrap(sentence))

@@ -3,6 +3,7 @@
 import pytest
 
 from bot import actions
+from bot.replies.rendering import wrap
 from bot.slack.channel import SlackChannel
 from bot.slack.staff import Announcer
 from bot.store import inbox, tickets
@@ -241,3 +242,26 @@ def test_the_staff_channel_hears_of_each_need_and_incident_once(start_chat, slac
     actions.send_draft(service.database, 1, staff="kim", version=chat.queue.ticket().version, text="Try again.")
     chat.press(answer, "Ask a person")
     assert len(told()) == 4
+
+
+def test_a_tickets_page_tells_staff_who_reads_their_reply_and_what_the_buttons_did(chat, client):
+    chat.say(f"@UBOT {ANSWERABLE}")
+    in_channel = chat.reply()
+    chat.command(ANSWERABLE)
+    private = chat.reply()
+    for _ in range(2):
+        chat.press(in_channel, "Not it")
+        chat.press(private, "Share in channel")
+    first, second = (client.get(f"/tickets/{each}").words for each in (1, 2))
+    assert "to everyone in the Slack channel CHELP" in first
+    assert first.count("pressed “Not it”") == 1
+    assert "to alice alone" in second
+    assert second.count("shared the answer in the Slack channel CHELP") == 1
+
+
+def test_an_edited_draft_does_not_come_with_the_line_ends_of_mail(chat):
+    chat.say(f"@UBOT {VAGUE}")
+    chat.reply()
+    sentence = " ".join(["word"] * 50)
+    actions.send_draft(chat.service.database, 1, staff="sam", version=chat.queue.ticket().version, text=wrap(sentence))
+    assert sentence in chat.reply().text

@@ -125,3 +125,15 @@ def test_unrelated_holds_make_no_incident(client, desk):
     assert "No incidents" in client.get("/incidents").words
     desk.receive(held("zebra quorum failed"))
     assert listed(client.get(client.get("/incidents").page.find("a", string="Answer together")["href"])) == [2, 3]
+
+
+def test_tabs_count_the_unfinished_and_a_long_list_is_not_counted_to_its_end(client, database, monkeypatch):
+    assert "No tickets yet" in client.get("/").words
+    monkeypatch.setattr("bot.web.pages.inbox._COUNTED_PAGES", 2)
+    with database.write() as connection:
+        for number in range(120):
+            tickets.create(connection, created_at=number, state="open" if number < 3 else "resolved")
+    first = client.get("/")
+    assert [count.text for count in first.page.select(".tabs .count")] == ["3"]
+    assert "1–50 of 100+" in first.words
+    assert "51–100 of 120" in client.get("/", page=2).words

@@ -2,7 +2,7 @@ import io
 
 from bot.store import outbox
 from tests import samples
-from tests.mails import ANSWERABLE, HELD_LOG, ON_LIST, TOKEN, VAGUE, follow_up, mail
+from tests.mails import ANSWERABLE, HELD_LOG, LIST, ON_LIST, TOKEN, VAGUE, follow_up, mail
 from tests.visitor import Visitor
 
 MARKUP = '<script>alert(1)</script></textarea><img src="x">'
@@ -112,3 +112,18 @@ def test_the_catalogue_is_searchable_and_every_cause_has_its_page(client, engine
     assert len(links) == len(engine.catalogue.causes)
     assert {client.http.get(link).status_code for link in links} == {200}
     assert client.get("/causes/no/such").status_code == 404
+
+
+def test_the_reply_box_names_the_askers_of_merged_threads_whom_it_does_not_reach(client, desk):
+    desk.receive(mail(**ON_LIST), mail(From="bob@example.org"))
+    assert "does not reach" not in client.get("/tickets/1").words
+    assert "not reach the merged thread of bob@example.org" in client.post("/tickets/2", action="merge", into=1).words
+
+
+def test_a_reply_that_never_left_is_marked(client, make_desk):
+    desk = make_desk(mail={"lists": [{"address": LIST, "mode": "auto"}]})
+    question = mail(**ON_LIST)
+    desk.receive(question)
+    assert not client.get("/tickets/1").page.select(".message.bot .badge")
+    desk.receive(follow_up(question, "Ask for more memory.", From="bob@example.org", **ON_LIST))
+    assert client.get("/tickets/1").page.select_one(".message.bot .badge").text == "withdrawn"
