@@ -106,12 +106,17 @@ def delete(connection: Connection, ids: Collection[int]) -> None:
 
 
 def _matching(connection: Connection, wanted: Filter) -> Select[Any]:
-    query = select(tickets.c.id).where(
-        tickets.c.state.in_(wanted.states) if wanted.states else tickets.c.state.not_in(("new", "merged"))
-    )
-    for name in ("cause", "channel", "assignee"):
-        if (value := getattr(wanted, name)) is not None:
-            query = query.where(tickets.c[name] == value)
+    query = select(tickets.c.id)
+    # SQLite takes all indexes to be equally good. A concatenation keeps it off all but that of the narrowest filter.
+    in_period = wanted.created_after is not None and wanted.created_before is not None
+    narrowest = "cause" if wanted.cause else "created_at" if in_period else None
+    chosen = {name: value for name in ("cause", "assignee", "channel") if (value := getattr(wanted, name)) is not None}
+    for name, values in ({"state": wanted.states} | {name: [value] for name, value in chosen.items()}).items():
+        if values:
+            narrowest = narrowest or name
+            query = query.where((tickets.c[name] if name == narrowest else tickets.c[name] + "").in_(values))
+    if not wanted.states:
+        query = query.where(tickets.c.state.not_in(("new", "merged")))
     if wanted.created_after is not None:
         query = query.where(tickets.c.created_at >= wanted.created_after)
     if wanted.updated_after is not None:
