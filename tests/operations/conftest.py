@@ -21,6 +21,8 @@ def make_site(tmp_path_factory, request):
             with closing(psycopg.connect(url) if url else sqlite3.connect(folder / SQLITE_FILE)) as connection:
                 (connection.execute if url else connection.executescript)(script)
                 connection.commit()
-        return load_settings(data_dir=folder, database={"url": url}, smtp={"port": 0}, http={"port": 0})
+        return load_settings(
+            data_dir=folder, database={"url": url}, smtp={"port": 0}, http={"port": 0}, learning={"retrain_minutes": 0}
+        )
 
     return make
