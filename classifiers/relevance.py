@@ -16,9 +16,10 @@ _OTHER_SYSTEMS = (
 )
 _BATCH_WORK = (
     r"\b(?:jobs?|pools?|slots?|(?:sub)?dags?|nodes?|workers?|workflows?|clusters?|submi\w+|queue\w*|machines?|daemons?"
-    r"|held|hold|sub ?code|gpus?|idle|collector|negotiat\w+|shadow|starter|central manager|tokens?|containers?|transfer\w*|schedul\w+)\b"
+    r"|held|hold|sub ?code|gpus?|idle|collector|negotiat\w+|shadow|starter"
+    r"|central manager|tokens?|containers?|transfer\w*|schedul\w+)\b"
 )
-_SOLVED = r"\b(?:fixed it|solved it|did the trick|that (?:worked|was it|did it|helped)|(?:works|working|fine) now|problem solved)\b"
+_SOLVED = r"\b(?:(?:fixed|solved) it|did the trick|that (?:worked|was it|did it|helped)|(?:works|fine) now)\b"
 _STILL_ASKING = r"\?|\b(?:but|still|however|except|though|another|now (?:i|we|it|the|my))\b"
 
 

@@ -43,6 +43,8 @@ def slots_reject_job(facts: Facts) -> Iterator[Finding]:
         if analysis.reverse:
             if analysis.count("available") == 0 and analysis.count("suited"):
                 yield finding("slots-reject-job", _tally_lines(analysis, "available", "suited"), count=1)
+            elif not analysis.tallies and (refusing := _slot_policy_unmet(analysis)):
+                yield finding("slots-reject-job", (step.line for step in refusing), count=1)
         elif (count := analysis.count("rejecting")) and _none_free(analysis) and _suited(analysis) == count:
             yield finding("slots-reject-job", _tally_lines(analysis, "rejecting", "available"), count=count)
 
@@ -74,6 +76,11 @@ def all_slots_owner(facts: Facts) -> Iterator[Finding]:
             yield finding(
                 "all-slots-owner", [slot.line for slot in slots[:4]] + [each.line for each in totals], count=count
             )
+
+
+def _slot_policy_unmet(analysis: Analysis) -> list[Condition]:
+    """The slot's own clauses that no job meets. Those on resources say that the slot is full, not that it refuses."""
+    return [step for step in _unmatched(analysis) if not re.search("Request|WithinResourceLimits", step.text)]
 
 
 def _unsuited(facts: Facts) -> Iterator[Analysis]:
