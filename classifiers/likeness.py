@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 
 from classifiers.model import Vocabulary
 from classifiers.study import Study
-from classifiers.terms import spelt
 
 Sketch = bytes
 """A post's terms as 32-bit hashes. Unlike the classifier's vocabulary, it keeps the words that only a site uses."""
@@ -26,7 +25,7 @@ _PRIOR_POSTS = 5000
 
 
 def sketch(study: Study) -> Sketch:
-    return np.unique(_hashes(spelt(study.told_terms | study.pasted_terms))).tobytes()
+    return np.unique(_hashes(study.terms.names())).tobytes()
 
 
 def _hashes(names: Iterable[str]) -> Hashes:

@@ -10,8 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from classifiers.study import Study
-from classifiers.terms import Term, terms_of, unspelt
+from classifiers.terms import Term, Terms, terms_of, unspelt
 from knowledge.threads import UNCLEAR
 
 Floats = NDArray[np.float32]
@@ -46,10 +45,10 @@ class Vocabulary:
         weights = self.idf[columns]
         return columns, weights / (np.sqrt(weights @ weights) or 1)
 
-    def of_post(self, study: Study) -> Vector:
+    def of_post(self, terms: Terms) -> Vector:
         """Words and pastes are weighed apart, or a long log would drown the question."""
-        told_columns, told = self._of_terms(study.told_terms)
-        pasted_columns, pasted = self._of_terms(study.pasted_terms)
+        told_columns, told = self._of_terms(terms.told)
+        pasted_columns, pasted = self._of_terms(terms.pasted)
         if not (len(told) and len(pasted)):
             return (told_columns, told) if len(told) else (pasted_columns, pasted)
         # A few words, such as a greeting, must not count as much as a whole paste.

@@ -26,6 +26,7 @@ _CLASSIFIER_CANDIDATES = 5
 _SUREST = 0.98
 """Some posts show a known message for a reason that nobody has met yet."""
 _BRIEF_TERMS = 20
+_LONGEST_MESSAGE = 250
 _CLEAR_LEAD = 0.2
 _TELLING_SCORE = 0.3
 """A higher score comes from a tool's boilerplate, which all causes of its kind share."""
@@ -62,6 +63,8 @@ class Features(NamedTuple):
     message_missing: float = 0
     """The post has error lines, and none is one that this cause is known by."""
     off_topic: float = 0
+    unplaced: float = 0
+    """Nothing in the post speaks of HTCondor, jobs or machines, and the message is not HTCondor's alone."""
     ended_well: float = 0
     """It is a bare log of a DAG that succeeded."""
 
@@ -89,6 +92,7 @@ PRIOR = Features(
     signed_lead=1.5,
     message_missing=-0.6,
     off_topic=-1.5,
+    unplaced=-2,
     ended_well=-6,
 )
 """The weights that `sure`, `likely` and `hint` imply. Calibration corrects them from held-out threads."""
@@ -119,13 +123,16 @@ class Ranker:
     def rank(self, study: Study, model: Model, sources: Collection[Source] = ALL_SOURCES) -> Ranking:
         matches = self.signatures.match(study)
         suspects = [suspect for suspect in matches.suspects if source_of(suspect) in sources]
+        routine = {id(line) for _, line in matches.harmless}
         if "composition" in sources and not any(each.firm and each.cause.kind != "symptom" for each in suspects):
-            composed = self._composer.compose(study, {id(line) for _, line in matches.harmless})
+            composed = self._composer.compose(study, routine)
             suspects += [composed] if composed else []
-        scores = model.scores(model.vocabulary.of_post(study))
+        # A harmless line resembles the faults that it is mistaken for, so the classifier does not see it.
+        unseen = {id(line) for _, line in matches.harmless if line.kind == "paste" or len(line.text) < _LONGEST_MESSAGE}
+        terms = study.terms_without(unseen) if unseen else study.terms
+        scores = model.scores(model.vocabulary.of_post(terms))
         opinion = Opinion(model, scores if "classifier" in sources else np.zeros_like(scores), self._causes)
         has_words = any(line.kind == "prose" for line in study.lines)
-        routine = {id(line) for _, line in matches.harmless}
         has_errors = any(id(line) not in routine for line in study.facts.error_lines)
         # A bare log with no error in it resembles some thread or other, and that means nothing.
         if has_words or has_errors:
@@ -133,6 +140,8 @@ class Ranker:
 
         subject = subject_of(study)
         setting = Features(
+            brief=_BRIEF_TERMS / (_BRIEF_TERMS + len(terms.told) + len(terms.pasted)),
+            unplaced=subject is Subject.NONE and not study.facts.records,
             message_missing=has_errors or bool(study.facts.analyses),
             off_topic=opinion.best[0] == OTHER and subject is not Subject.HTCONDOR,
             ended_well=not has_words and bool(study.passages.first_match(_SUCCESS)),
@@ -164,7 +173,7 @@ def _is_chatter(study: Study, subject: Subject, opinion: Opinion) -> bool:
         return True
     if opinion.best[0] == OTHER:
         return subject is not Subject.HTCONDOR or opinion.lead(OTHER) > _CLEAR_LEAD
-    shows_log = any(line.starts_record for line in study.lines)
+    shows_log = bool(study.facts.error_lines) or any(line.starts_record for line in study.lines)
     return subject is Subject.NONE and not shows_log and opinion.lead(opinion.best[0]) < 2 * _CLEAR_LEAD
 
 
@@ -203,7 +212,8 @@ def _features(study: Study, suspect: Suspect, suspects: list[Suspect], opinion: 
         lead=0 if firm else lead,
         above_crowd=opinion.above_crowd(cause.id) if weighed else 0,
         above_no_answer=opinion.above_no_answer(cause.id) if weighed else 0,
-        brief=_BRIEF_TERMS / (_BRIEF_TERMS + len(study.told_terms) + len(study.pasted_terms)) if weighed else 0,
+        brief=setting.brief if weighed else 0,
+        unplaced=setting.unplaced and suspect.strength < STRENGTHS["sure"],
         contradicted=not firm and any(each.cause.kind != "symptom" for each in rivals),
         signed_score=score if firm else 0,
         signed_lead=lead if firm else 0,

@@ -36,7 +36,7 @@ def subject_of(study: Study) -> Subject:
         return Subject.HTCONDOR
     if found(_OTHER_SYSTEMS):
         return Subject.OTHER_SYSTEM
-    return Subject.BATCH_WORK if found(_BATCH_WORK) or study.facts.error_lines else Subject.NONE
+    return Subject.BATCH_WORK if found(_BATCH_WORK) else Subject.NONE
 
 
 def says_solved(study: Study) -> bool:

@@ -1,9 +1,10 @@
 """One post under diagnosis: its lines, and all that is read from them."""
 
+from collections.abc import Set
 from functools import cached_property
 
 from classifiers.patterns import Finding, find_patterns
-from classifiers.terms import Term, terms_of
+from classifiers.terms import Terms, terms_of
 from knowledge.parsers.facts import Facts
 from knowledge.posts.line import Line
 from knowledge.posts.passages import Passages
@@ -31,14 +32,14 @@ class Study:
         return find_patterns(self.facts)
 
     @cached_property
-    def told_terms(self) -> set[Term]:
-        return terms_of(" ".join([line.text for line in self.lines if line.kind == "prose"]))
+    def terms(self) -> Terms:
+        return self.terms_without(frozenset())
 
-    @cached_property
-    def pasted_terms(self) -> set[Term]:
-        """Of a log, only the records that report an error: the rest look the same whatever the fault."""
+    def terms_without(self, left_out: Set[int]) -> Terms:
+        """Of a log, only the records that report an error count: the rest look the same whatever the fault."""
         errors = set(map(id, self.facts.error_lines))
-        pasted = [
-            line for line in self.lines if line.kind == "paste" and (id(line) in errors or not line.starts_record)
+        lines = [
+            line for line in self.lines if (not line.starts_record or id(line) in errors) and id(line) not in left_out
         ]
-        return terms_of(" ".join([line.text for line in pasted]))
+        told, pasted = (" ".join([line.text for line in lines if line.kind == kind]) for kind in ("prose", "paste"))
+        return Terms(terms_of(told), terms_of(pasted))

@@ -5,6 +5,7 @@ import string
 from collections.abc import Iterable
 from functools import lru_cache
 from itertools import chain, pairwise
+from typing import NamedTuple
 
 Term = bytes | tuple[bytes, bytes]
 
@@ -16,6 +17,14 @@ _PIECE = re.compile(rb"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _SUFFIX = re.compile(rb"(?<=...)(?:ations?|ating|ated?|ates|ings?|ions?|ment|ies|ied|ure|ed|es|ly|e|y|(?<!s)s)$")
 _FILLER = frozenset(b"a an the is are was were be been am i we my our it its this that to of and s m ve d ll".split())
 _NEGATIONS = frozenset(b"t never cannot cant dont doesnt wont didnt isnt unable".split())
+
+
+class Terms(NamedTuple):
+    told: set[Term]
+    pasted: set[Term]
+
+    def names(self) -> list[str]:
+        return spelt(self.told | self.pasted)
 
 
 def terms_of(text: str) -> set[Term]:

@@ -11,7 +11,7 @@ from sklearn.preprocessing import normalize
 from classifiers.model import Coefficients, Model, Vocabulary
 from classifiers.ranking import PRIOR, Ranker
 from classifiers.study import Study
-from classifiers.terms import spelt
+from classifiers.terms import Terms
 from knowledge.catalogue import Catalogue, Cause
 from knowledge.catalogue.cause import fill
 from knowledge.threads import UNKNOWN, Thread
@@ -50,13 +50,13 @@ def _own_words(cause: Cause) -> list[str]:
 
 def fit_classifier(examples: Sequence[Example]) -> Model:
     """Nearest centroid. With hundreds of labels and few threads for each, it is as good as a linear SVM, and quick."""
-    studies, causes = zip(*((study, each.cause) for study, each in examples if each.cause != UNKNOWN), strict=True)
-    tfidf = TfidfVectorizer(analyzer=_spelt_terms, min_df=2, dtype=np.float32).fit(studies)
+    posts, causes = zip(*((study.terms, each.cause) for study, each in examples if each.cause != UNKNOWN), strict=True)
+    tfidf = TfidfVectorizer(analyzer=Terms.names, min_df=2, dtype=np.float32).fit(posts)
     vocabulary = Vocabulary(tfidf.get_feature_names_out().tolist(), tfidf.idf_)
-    columns, weights = zip(*map(vocabulary.of_post, studies), strict=True)
+    columns, weights = zip(*map(vocabulary.of_post, posts), strict=True)
     rows = np.cumsum([0, *map(len, columns)])
     matrix = sparse.csr_matrix(
-        (np.concatenate(weights), np.concatenate(columns), rows), shape=(len(studies), len(vocabulary.names))
+        (np.concatenate(weights), np.concatenate(columns), rows), shape=(len(posts), len(vocabulary.names))
     )
     labels, rows_of_label, sizes = np.unique(causes, return_inverse=True, return_counts=True)
     membership = sparse.csr_matrix((np.ones(len(causes), np.float32), (rows_of_label, np.arange(len(causes)))))
@@ -64,10 +64,6 @@ def fit_classifier(examples: Sequence[Example]) -> Model:
     coefficients = Coefficients(centroids.indptr, centroids.indices, centroids.data)
     popularity = np.minimum(sizes / np.median(sizes), _MOST_POPULAR).astype(np.float32)
     return Model(vocabulary, labels.tolist(), coefficients, popularity, PRIOR)
-
-
-def _spelt_terms(study: Study) -> list[str]:
-    return spelt(study.told_terms | study.pasted_terms)
 
 
 def calibrate(ranker: Ranker, model: Model, held_out: Sequence[Example]) -> list[float]:

@@ -144,3 +144,16 @@ def test_of_a_hold_it_is_the_reason_that_is_unexplained(diagnose, reason):
     diagnosis = diagnose(f"{held}\t{reason}\n\tCode 77 Subcode 0\n...\n")
     assert [line.text for line in diagnosis.unexplained] == [reason]
     assert diagnose(held).unexplained == diagnose(OUTPUT_MISSING).unexplained == ()
+
+
+def test_asking_about_a_harmless_line_gets_no_cause(engine, diagnose):
+    posts = [f"Is this normal in condor?\n\n{line.example}" for line in engine.catalogue.harmless]
+    assert [(post, answer(diagnose(post))) for post in posts if diagnose(post).verdict == "answer"] == []
+
+
+def test_a_slots_own_clause_that_no_job_meets_shows_that_it_rejects_them(diagnose):
+    analysis = (
+        "The Requirements expression for this slot reduces to these conditions:\n\n"
+        "Step    Matched  Condition\n-----  --------  ---------\n[0]           0  TARGET.InGroup == true\n"
+    )
+    assert answer(diagnose(analysis)) == "idle/slots-reject-job"
