@@ -43,9 +43,12 @@ def is_mail(start: bytes) -> bool:
 def take_apart(raw: bytes) -> MailContent:
     _refuse_oversized(raw)
     # The default policy raises on malformed headers that real mail has, and is several times slower.
-    message = message_from_bytes(raw.removeprefix(b"\xef\xbb\xbf").lstrip())
-    content = MailContent(_subject(message))
-    _collect(message, content, depth=0)
+    try:
+        message = message_from_bytes(raw.removeprefix(b"\xef\xbb\xbf").lstrip())
+        content = MailContent(_subject(message))
+        _collect(message, content, depth=0)
+    except (ValueError, TypeError, LookupError) as error:  # what `email` raises for a broken RFC 2231 parameter
+        raise UnreadableError("one of its MIME headers is malformed") from error
     return content
 
 

@@ -119,6 +119,12 @@ def test_malformed_headers_and_an_unknown_charset_are_read():
     assert "again today" in read(raw).body
 
 
+@pytest.mark.parametrize("parameter", [b"filename*=ut\0f-8''a", b"filename*=a; filename*0=b"])
+def test_a_parameter_that_cannot_be_decoded_is_refused_by_name(parameter):
+    with pytest.raises(UnreadableError, match="MIME headers is malformed"):
+        read(b"From: a@example.org\nContent-Disposition: attachment; " + parameter + b"\n\ntext")
+
+
 def test_an_archive_page_gives_only_the_message():
     page = "<html><p>Index</p><!--X-Body-of-Message--><pre>one\ntwo</pre><!--X-Body-of-Message-End--><p>Next</p></html>"
     assert read(page.encode()).body.split() == ["one", "two"]
