@@ -8,7 +8,7 @@ import logging
 import signal
 import sys
 import threading
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import partial
 from typing import Self
 
@@ -108,9 +108,11 @@ def run(service: Service) -> None:
     # A thread that only acknowledges must not wait 5 ms behind a diagnosis at each of its system calls.
     sys.setswitchinterval(0.0005)
     stopping = threading.Event()
-    for number in (signal.SIGTERM, signal.SIGINT):
-        signal.signal(number, lambda *_: stopping.set())
-    with service:
+    # Building the model takes a while, and Ctrl-C must not have to wait for it.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt), service:
+        for number in (signal.SIGTERM, signal.SIGINT):
+            signal.signal(number, lambda *_: stopping.set())
         log.info("ready")
         # A signal that another thread catches does not end an endless wait.
         while not stopping.wait(0.5):

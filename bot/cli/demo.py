@@ -1,5 +1,6 @@
 """`condorbot demo`: the whole service on loopback, with example posts. No mail leaves the machine."""
 
+import logging
 import os
 import signal
 import smtplib
@@ -41,6 +42,8 @@ def demo(
 ) -> None:
     """Start the service with a throwaway data folder, mail it example posts, and print the way into the queue."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # The report gives the sign-in link, which the service would log too.
+    logging.getLogger("bot.service").setLevel(logging.ERROR)
     print("Starting the service. The first start builds the model, which takes a while.", flush=True)
     with (
         suppress(KeyboardInterrupt),

@@ -72,9 +72,11 @@ def unwrap(text: str) -> str:
 
 def _carries_on(paragraph: list[str], line: str) -> bool:
     first, last, words = paragraph[0], paragraph[-1], line.split(maxsplit=1)
-    if not words or not len(last) <= WIDTH < len(last) + 1 + len(words[0]) or _STANDS_ALONE.match(line):
-        return False
     indent, first_indent = (len(each) - len(each.lstrip()) for each in (line, first))
+    # Under a hanging indent, `wrap` ends the first line that much earlier.
+    room = WIDTH - first_indent * (len(paragraph) == 1)
+    if not words or len(last) > WIDTH or len(last) + 1 + len(words[0]) <= room or _STANDS_ALONE.match(line):
+        return False
     # What is indented further is a cited line or a command.
     return indent > first_indent if first_indent == _ITEM_INDENT else indent == first_indent == 0
 

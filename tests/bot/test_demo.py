@@ -17,7 +17,7 @@ def test_off_a_terminal_the_demo_reports_and_ends_without_using_the_operators_da
     assert result.returncode == 0, result.stderr
     assert {"answer", "ask", "ignore"} == set(re.findall(r"(?m)^ +\d+  .{48} (\w+)", result.stdout))
     assert "fit.root" in result.stdout
-    assert "/sign-in/" in result.stdout
+    assert (result.stdout + result.stderr).count("/sign-in/") == 1
     assert not (tmp_path / "real").exists()
 
 

@@ -2,9 +2,11 @@
 
 import json
 import logging
+import os
 import re
 import signal
 import socket
+import subprocess
 
 import pytest
 
@@ -13,9 +15,9 @@ from bot.store.database import open_database
 from bot.web.app import create_app
 from bot.web.context import Backend
 from bot.web.server import serving
-from tests.desk import Queue, condorbot, http_get, service_process
+from tests.desk import CONDORBOT, Queue, condorbot, http_get, service_process
 from tests.mails import TOKEN, mail, send
-from tests.programs import wait_for
+from tests.programs import ROOT, running, wait_for
 
 
 def serve(tmp_path, **variables):
@@ -104,3 +106,13 @@ def test_two_sites_on_one_host_keep_their_cookies_apart(web_app, engines, tmp_pa
 def test_the_first_link_is_logged_even_where_only_warnings_are(start_service, caplog):
     caplog.set_level(logging.WARNING, "bot")
     assert start_service().sign_in_link in caplog.text
+
+
+def test_a_stop_does_not_wait_for_the_model_to_be_built(tmp_path):
+    command = [*CONDORBOT, "serve", "--data-dir", str(tmp_path), "--smtp-port", "0", "--http-port", "0"]
+    variables = os.environ | {"CONDORBOT_CACHE_DIR": str(tmp_path / "cache")}
+    with running(command, cwd=ROOT, env=variables, stderr=subprocess.PIPE, text=True) as process:
+        next(line for line in process.stderr if "loading the model" in line)
+        process.send_signal(signal.SIGTERM)
+        _, rest = process.communicate(timeout=120)
+    assert (process.returncode, [line.split()[-1] for line in rest.splitlines()]) == (0, ["stopped"])

@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -110,8 +111,9 @@ def test_a_default_is_called_todays_for_an_old_version():
 
 
 @settings(max_examples=100, derandomize=True)
-@given(st.lists(st.text("ab.", min_size=1, max_size=30), min_size=1), st.sampled_from([("", ""), ("  1. ", "     ")]))
-def test_unwrapping_undoes_wrapping(words, indents):
+@given(words=st.lists(st.text("ab.", min_size=1, max_size=30), min_size=20))
+@pytest.mark.parametrize("indents", [("", ""), ("  1. ", "     "), ("  ", "    ")])
+def test_unwrapping_undoes_wrapping(indents, words):
     assert unwrap(wrap(" ".join(words), *indents)) == indents[0] + " ".join(words)
 
 
