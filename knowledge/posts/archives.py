@@ -104,7 +104,7 @@ class Unpacker:
             for entry in archive.infolist():
                 if entry.flag_bits & 1:
                     raise UnreadableError("it is encrypted")
-                if not entry.is_dir() and not entry.filename.startswith("__MACOSX/"):
+                if entry.filename and not entry.is_dir() and not entry.filename.startswith("__MACOSX/"):
                     with archive.open(entry) as member:
                         yield entry.filename, member
 

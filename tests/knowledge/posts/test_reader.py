@@ -83,6 +83,11 @@ def test_an_attached_log_is_unpacked(name, data):
     assert [(part.name, part.text) for part in post.parts] == [("", "It broke.\n"), ("StarterLog", LOG)]
 
 
+def test_a_zip_entry_without_a_name_is_passed_over():
+    data = zipped({"nameless": LOG, "StarterLog": LOG}).replace(b"nameless", b"\0ameless")
+    assert [part.name for part in read(data).parts] == ["StarterLog"]
+
+
 def test_html_mail_keeps_its_lines():
     post = read(mail("<div>a &lt;b&gt;<br>second</div><script>x()</script>", subtype="html").as_bytes())
     assert post.body.split("\n")[:2] == ["a <b>", "second"]
