@@ -49,7 +49,10 @@ def serving(app: Flask, http: HttpSettings) -> Iterator[int]:
         yield port
     finally:
         server.task_dispatcher.shutdown()
-        server.trigger.pull_trigger(lambda: wasyncore.close_all(connections))
+        # Under the lock, or a loop that is already awake closes the trigger before it is pulled.
+        with server.trigger.lock:
+            server.trigger.thunks.append(lambda: wasyncore.close_all(connections))
+            server.trigger.pull_trigger()
         thread.join()
 
 
