@@ -30,6 +30,11 @@ COMMANDS = {
 
 def main() -> None:
     command = sys.argv[1] if len(sys.argv) > 1 else ""
+    if command == "--version":
+        from importlib.metadata import version
+
+        print(f"condorbot {version('condorbot')}")
+        return
     if command not in COMMANDS:
         _overview()(prog_name="condorbot")
         return
