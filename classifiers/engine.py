@@ -74,11 +74,15 @@ class Engine:
 
         top = candidates[0] if candidates else None
         answer = top.suspect if top and top.confidence >= ANSWER_CONFIDENCE else None
-        causes = [advise(study, each, self._places(study, each, ranking)) for each in candidates[:_MAX_CAUSES]]
+        places = self._places(study, top, ranking) if top else []
+        causes = [
+            advise(study, each, places if each is top else places_of(each.suspect, ranking))
+            for each in candidates[:_MAX_CAUSES]
+        ]
         if chosen:
             causes[0] = replace(causes[0], sources=("staff",))
         unexplained = self._unexplained(study, ranking)
-        telling = self._places(study, top, ranking) if top and answer else unexplained
+        telling = places if answer else unexplained
         return Diagnosis(
             verdict="answer" if answer else "ask",
             causes=tuple(causes),

@@ -27,6 +27,7 @@ _SUREST = 0.98
 """Some posts show a known message for a reason that nobody has met yet."""
 _BRIEF_TERMS = 20
 _LONGEST_MESSAGE = 250
+_OUT_OF_REACH = -0.25
 _CLEAR_LEAD = 0.2
 _TELLING_SCORE = 0.3
 """A higher score comes from a tool's boilerplate, which all causes of its kind share."""
@@ -207,7 +208,7 @@ def _features(study: Study, suspect: Suspect, suspects: list[Suspect], opinion: 
         overshadowed=suspect.overshadowed,
         rival=any(each.cause.kind == "fault" and each.strength >= suspect.strength for each in rivals),
         corroborated=len({id(place[0]) for hit in suspect.hits for place in hit.places[:1]}) > 1,
-        cue=cue_fires(study, cause),
+        cue=(bool(suspect.hits) or lead > _OUT_OF_REACH) and cue_fires(study, cause),
         score=0 if firm else min(score, _TELLING_SCORE),
         lead=0 if firm else lead,
         above_crowd=opinion.above_crowd(cause.id) if weighed else 0,

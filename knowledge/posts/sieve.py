@@ -1,9 +1,10 @@
 """Reduces a large log to its two ends and the lines around each clue, in one pass and in constant memory."""
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
-from typing import TextIO
+from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import chain, islice, pairwise
+from typing import NamedTuple, TextIO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +16,7 @@ from knowledge.posts.post import Excerpt
 _CONTEXT = 1500
 _END = 12_000
 _HITS_KEPT = 3
+_SCANNERS = 2
 _LONGEST_LINE = 64_000
 
 
@@ -23,25 +25,28 @@ def read_chunks(stream: TextIO) -> Iterator[str]:
         yield chunk + stream.readline(_LONGEST_LINE)
 
 
+class _Block(NamedTuple):
+    data: bytes
+    near_end: bool
+    flat: bytes
+    kept: NDArray[np.bool_]
+    """Which bytes of the data are in its flat form."""
+    candidates: list[str]
+
+
 class Sieve:
     def __init__(self, clues: Callable[[], PatternFilter]) -> None:
         """`clues` is called only when a large log comes, since few posts need it."""
         self._clues = clues
 
     def condense(self, chunks: Iterable[str], first_line: int = 1) -> tuple[Excerpt, ...]:
-        search = _Search(self._clues())
+        search = _Search()
         excerpts: list[Excerpt] = []
-        remaining = iter(chunks)
-        chunk, carried = next(remaining, ""), b""
         spans = [(0, _END)]
-        while chunk:
-            following = next(remaining, "")
-            # The last record may go on in the next chunk, so it is read with that one.
-            data = carried + chunk.encode(errors="replace")
-            cut = _last_record_start(data) if following else len(data)
-            data, carried = data[:cut], data[cut:]
-            spans += search.spans_in(data)
-            if len(following) < _END:
+        for block in self._scanned(chunks):
+            data = block.data
+            spans += search.spans_in(block)
+            if block.near_end:
                 spans.append((len(data) - _END, len(data)))
             line, position = first_line, 0
             for start, end in _merged(_whole_lines(data, *span) for span in spans):
@@ -49,36 +54,60 @@ class Sieve:
                 position = start
                 excerpts.append(Excerpt(line, data[start:end].decode(errors="replace")))
             first_line += int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
-            chunk, spans = following, []
+            spans = []
         return tuple(excerpts)
+
+    def _scanned(self, chunks: Iterable[str]) -> Iterator[_Block]:
+        """RE2 and NumPy release the interpreter's lock, so other threads scan a few blocks ahead."""
+        clues = self._clues()
+
+        def scan(data: bytes, near_end: bool) -> _Block:
+            flat, kept = _flatten(data)
+            return _Block(data, near_end, flat, kept, clues.candidates(flat))
+
+        ahead: deque[Future[_Block]] = deque()
+        with ThreadPoolExecutor(_SCANNERS) as scanners:
+            for data, near_end in _whole_records(chunks):
+                ahead.append(scanners.submit(scan, data, near_end))
+                if len(ahead) > _SCANNERS:
+                    yield ahead.popleft().result()
+            yield from (scanning.result() for scanning in ahead)
+
+
+def _whole_records(chunks: Iterable[str]) -> Iterator[tuple[bytes, bool]]:
+    """Each chunk, with whether the log ends in or just after it. Its last record may go on, so that joins the next."""
+    carried = b""
+    for chunk, following in pairwise(chain(chunks, [""])):
+        data = carried + chunk.encode(errors="replace")
+        cut = _last_record_start(data) if following else len(data)
+        carried = data[cut:]
+        yield data[:cut], len(following) < _END
 
 
 class _Search:
     """Finds the first few hits of each clue. A clue that has them is not looked for again."""
 
-    def __init__(self, clues: PatternFilter) -> None:
-        self._clues = clues
+    def __init__(self) -> None:
         self._hits: Counter[str] = Counter()
         self._wanted: set[str] = set()
         self._set = PatternSet([])
 
-    def spans_in(self, data: bytes) -> list[tuple[int, int]]:
-        flat, kept = _flatten(data)
-        wanted = {clue for clue in self._clues.candidates(flat) if self._hits[clue] < _HITS_KEPT}
+    def spans_in(self, block: _Block) -> list[tuple[int, int]]:
+        wanted = {clue for clue in block.candidates if self._hits[clue] < _HITS_KEPT}
         if not wanted:
             return []
         if not wanted <= self._wanted:
             self._wanted = {clue for clue in wanted | self._wanted if self._hits[clue] < _HITS_KEPT}
             self._set = PatternSet(sorted(self._wanted))
         spans = []
-        for clue in self._set.matching(flat):
-            for match in islice(find_matches(clue, flat), _HITS_KEPT - self._hits[clue]):
+        for clue in self._set.matching(block.flat):
+            for match in islice(find_matches(clue, block.flat), _HITS_KEPT - self._hits[clue]):
                 self._hits[clue] += 1
                 spans.append(match.span())
         if not spans:
             return []
-        places = np.append(np.flatnonzero(kept), len(data))
-        return [(int(places[start]) - _CONTEXT, int(places[end]) + _CONTEXT) for start, end in spans]
+        places = np.flatnonzero(block.kept)
+        return [(int(places[start]) - _CONTEXT, int(places[end - 1]) + _CONTEXT) for start, end in spans]
 
 
 def _flatten(data: bytes) -> tuple[bytes, NDArray[np.bool_]]:
