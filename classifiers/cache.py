@@ -29,20 +29,18 @@ def no_progress_bar() -> AbstractContextManager[Callable[[float], None]]:
 def cached_model(catalogue: Catalogue, site_dir: Path | None, progress_bar: ProgressBar = no_progress_bar) -> Model:
     models = Path(os.environ.get("CONDORBOT_CACHE_DIR") or user_cache_path("condorbot")) / "models"
     folder = models / fingerprint(site_dir)
-    try:
-        return Model.load(folder)
-    except (OSError, ValueError, EOFError):
-        # Imported here because scikit-learn takes longer to load than all else that a cached run does.
-        from filelock import FileLock
+    if model := _saved_model(folder):
+        return model
+    # Imported here because scikit-learn takes longer to load than all else that a cached run does.
+    from filelock import FileLock
 
-        from classifiers.training import train
+    from classifiers.training import train
 
     models.mkdir(parents=True, exist_ok=True)
     with FileLock(models / "building.lock"):
-        try:
-            return Model.load(folder)  # another process built it meanwhile
-        except (OSError, ValueError, EOFError):
-            shutil.rmtree(folder, ignore_errors=True)
+        if model := _saved_model(folder):  # another process built it meanwhile
+            return model
+        shutil.rmtree(folder, ignore_errors=True)
         with progress_bar() as progress:
             model = train(catalogue, bundled_threads(), progress)
         _remove_old_models(models)
@@ -64,6 +62,14 @@ def fingerprint(site_dir: Path | None) -> str:
     for path in paths:
         digest.update(f"{path.parent.name}/{path.name}".encode() + path.read_bytes())
     return digest.hexdigest()
+
+
+def _saved_model(folder: Path) -> Model | None:
+    """None if it is missing or damaged."""
+    try:
+        return Model.load(folder)
+    except (OSError, ValueError, EOFError):
+        return None
 
 
 def _remove_old_models(models: Path) -> None:

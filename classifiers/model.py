@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from classifiers.terms import Term, Terms, terms_of, unspelt
+from classifiers.terms import Term, Terms, term_named, terms_of
 from knowledge.threads import UNCLEAR
 
 Floats = NDArray[np.float32]
@@ -34,7 +34,7 @@ class Vocabulary:
     def __init__(self, names: Sequence[str], idf: Floats) -> None:
         self.names = list(names)
         self.idf = idf
-        self._columns = {unspelt(name): column for column, name in enumerate(self.names)}
+        self._columns = {term_named(name): column for column, name in enumerate(self.names)}
 
     def of_text(self, text: str) -> Vector:
         return self._of_terms(terms_of(text))

@@ -71,8 +71,7 @@ class SignatureIndex:
                 index = self._by_finding if signature.finding else self._by_pattern
                 index[signature.finding or signature.match].append((cause, signature))
         self._harmless = {line.match: line for line in catalogue.harmless}
-        self.patterns = [*self._by_pattern, *self._harmless]
-        self._filter = PatternFilter(self.patterns)
+        self._filter = PatternFilter([*self._by_pattern, *self._harmless])
 
     def match(self, study: Study) -> Matches:
         found = {

@@ -2,7 +2,6 @@
 
 import re
 import string
-from collections.abc import Iterable
 from functools import lru_cache
 from itertools import chain, pairwise
 from typing import NamedTuple
@@ -24,7 +23,7 @@ class Terms(NamedTuple):
     pasted: set[Term]
 
     def names(self) -> list[str]:
-        return spelt(self.told | self.pasted)
+        return [(term if isinstance(term, bytes) else b" ".join(term)).decode() for term in self.told | self.pasted]
 
 
 def terms_of(text: str) -> set[Term]:
@@ -33,11 +32,7 @@ def terms_of(text: str) -> set[Term]:
     return {*stems, *pairwise(stems), *chain.from_iterable(map(_pieces, set(words)))}
 
 
-def spelt(terms: Iterable[Term]) -> list[str]:
-    return [(term if isinstance(term, bytes) else b" ".join(term)).decode() for term in terms]
-
-
-def unspelt(name: str) -> Term:
+def term_named(name: str) -> Term:
     first, _, second = name.encode().partition(b" ")
     return (first, second) if second else first
 

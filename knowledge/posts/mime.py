@@ -1,5 +1,6 @@
 """Takes a mail apart into its subject, its text and its attachments."""
 
+import codecs
 import re
 from dataclasses import dataclass, field
 from email import message_from_bytes, policy
@@ -36,7 +37,7 @@ class MailContent:
 
 
 def is_mail(start: bytes) -> bool:
-    headers = _HEADER_BLOCK.match(start.removeprefix(b"\xef\xbb\xbf").lstrip())
+    headers = _HEADER_BLOCK.match(_from_first_header(start))
     return bool(headers and _SENDER_HEADER.search(headers[0]))
 
 
@@ -44,12 +45,16 @@ def take_apart(raw: bytes) -> MailContent:
     _refuse_oversized(raw)
     # The default policy raises on malformed headers that real mail has, and is several times slower.
     try:
-        message = message_from_bytes(raw.removeprefix(b"\xef\xbb\xbf").lstrip())
+        message = message_from_bytes(_from_first_header(raw))
         content = MailContent(_subject(message))
         _collect(message, content, depth=0)
     except (ValueError, TypeError, LookupError) as error:  # what `email` raises for a broken RFC 2231 parameter
         raise UnreadableError("one of its MIME headers is malformed") from error
     return content
+
+
+def _from_first_header(raw: bytes) -> bytes:
+    return raw.removeprefix(codecs.BOM_UTF8).lstrip()
 
 
 def _refuse_oversized(raw: bytes) -> None:
